@@ -1,0 +1,63 @@
+// The exceptions that pitchkit throws. Host only.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace pitchkit {
+
+/// The base of every pitchkit exception. The message names the numbers involved.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Sizes, pitches, regions or filter parameters that do not fit together.
+class ShapeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A failed CUDA call.
+class CudaError : public Error {
+ public:
+  CudaError(int code, const std::string& message) : Error(message), code_(code) {}
+
+  /// The `cudaError_t` or `CUresult`.
+  [[nodiscard]] int code() const noexcept { return code_; }
+
+ private:
+  int code_;
+};
+
+/// An allocation of device, pinned or host memory that could not be met.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read or written.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
+namespace detail {
+
+/// Its arguments, streamed into one string.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+/// Throws an `Exception` whose message is `parts`, streamed.
+template <class Exception, class... Parts>
+[[noreturn]] __attribute__((cold, noinline)) void fail(const Parts&... parts) {
+  throw Exception(detail::concat(parts...));
+}
+
+}  // namespace detail
+}  // namespace pitchkit

@@ -1,0 +1,121 @@
+// Pixels: scalars, `Vec` and CUDA's vector types, behind one description.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <pitchkit/core/math.hpp>
+
+namespace pitchkit {
+
+/// A pixel of `C` channels without padding.
+template <class T, int C>
+struct Vec {
+  T channels[C];
+
+  PITCHKIT_HOST_DEVICE constexpr T& operator[](int c) { return channels[c]; }
+  PITCHKIT_HOST_DEVICE constexpr const T& operator[](int c) const { return channels[c]; }
+
+  friend PITCHKIT_HOST_DEVICE constexpr bool operator==(const Vec& a, const Vec& b) {
+    for (int c = 0; c < C; ++c) {
+      if (!(a[c] == b[c])) return false;
+    }
+    return true;
+  }
+};
+
+using Rgb8 = Vec<std::uint8_t, 3>;
+using Rgba8 = Vec<std::uint8_t, 4>;
+
+/// One channel's type: an arithmetic type or `__half`.
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, __half>;
+
+/// Describes a pixel as `channels` values of type `scalar`; `at(pixel, c)` refers to one of them, and `with<U>` is
+/// the pixel with as many channels of `U`. Specialise it to give the built-in stages a pixel type of your own.
+template <class P>
+struct PixelTraits {};
+
+template <Scalar T>
+struct PixelTraits<T> {
+  using scalar = T;
+  static constexpr int channels = 1;
+  template <class U>
+  using with = U;
+
+  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int /*c*/) { return pixel; }
+};
+
+template <Scalar T, int C>
+struct PixelTraits<Vec<T, C>> {
+  using scalar = T;
+  static constexpr int channels = C;
+  template <class U>
+  using with = Vec<U, C>;
+
+  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int c) { return pixel[c]; }
+};
+
+namespace detail {
+
+template <class P, class... Candidates>
+concept OneOf = (std::same_as<P, Candidates> || ...);
+
+template <class P>
+concept CudaVector = OneOf<P, char2, char3, char4, uchar2, uchar3, uchar4, short2, short3, short4, ushort2, ushort3,
+                           ushort4, int2, int3, int4, uint2, uint3, uint4, float2, float3, float4, double2, double3> ||
+                     (sizeof(P) == 4 * sizeof(double) && requires(P p) {  // double4 changes its name with the toolkit
+                       requires std::same_as<decltype(p.x), double>;
+                       requires std::same_as<decltype(p.w), double>;
+                     });
+
+}  // namespace detail
+
+template <detail::CudaVector P>
+struct PixelTraits<P> {
+  using scalar = decltype(P::x);
+  static constexpr int channels = sizeof(P) / sizeof(scalar);
+  template <class U>
+  using with = std::conditional_t<std::same_as<U, scalar>, P, Vec<U, channels>>;
+
+  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int c) {
+    if constexpr (channels > 3) {
+      if (c == 3) return pixel.w;
+    }
+    if constexpr (channels > 2) {
+      if (c == 2) return pixel.z;
+    }
+    return c == 1 ? pixel.y : pixel.x;
+  }
+};
+
+/// A type that `PixelTraits` describes.
+template <class P>
+concept Pixel = requires { PixelTraits<P>::channels; };
+
+template <Pixel P>
+using scalar_t = typename PixelTraits<P>::scalar;
+
+template <Pixel P>
+inline constexpr int channels_v = PixelTraits<P>::channels;
+
+/// The pixel with `P`'s channels, each a `U`.
+template <Pixel P, class U>
+using with_scalar_t = typename PixelTraits<P>::template with<U>;
+
+/// Channel `c` of any pixel; a scalar is its own channel 0.
+template <class P>
+  requires Pixel<std::remove_const_t<P>>
+PITCHKIT_HOST_DEVICE constexpr auto& channel(P& pixel, int c) {
+  return PixelTraits<std::remove_const_t<P>>::at(pixel, c);
+}
+
+/// The pixel whose channel `c` is `value_of(c)`.
+PITCHKIT_CALLS_EITHER_SIDE
+template <Pixel P, class Function>
+PITCHKIT_HOST_DEVICE P make_pixel(Function value_of) {
+  P pixel;
+  detail::static_for<channels_v<P>>([&](auto c) { channel(pixel, c) = value_of(c); });
+  return pixel;
+}
+
+}  // namespace pitchkit
