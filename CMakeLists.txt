@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+project(pitchkit VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Pitched arrays and fused image pipelines for CUDA")
+
+option(PITCHKIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PITCHKIT_BUILD_SAMPLES "Build the samples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(PITCHKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/usage.cmake)
+
+if(PITCHKIT_BUILD_TESTS OR PITCHKIT_BUILD_SAMPLES)
+  include(cmake/programs.cmake)
+  set(pitchkit_needs_io TRUE)
+endif()
+option(PITCHKIT_FETCH_STB "Download stb, for pitchkit::io, if it is not installed" ${pitchkit_needs_io})
+
+find_package(CUDAToolkit 12.1 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(pitchkit INTERFACE)
+add_library(pitchkit::pitchkit ALIAS pitchkit)
+target_include_directories(pitchkit INTERFACE "${PROJECT_SOURCE_DIR}/include")
+pitchkit_add_usage_requirements(pitchkit)
+
+pitchkit_require_stb()
+if(PITCHKIT_STB_INCLUDE_DIR)
+  pitchkit_add_io_target(pitchkit_io)
+  add_library(pitchkit::io ALIAS pitchkit_io)
+endif()
+
+if(PITCHKIT_BUILD_TESTS)
+  enable_testing()
+endif()
+if(PITCHKIT_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()
+if(PITCHKIT_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(PITCHKIT_INSTALL)
+  include(cmake/install.cmake)
+endif()

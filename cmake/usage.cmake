@@ -1,0 +1,33 @@
+# What pitchkit's targets ask of their users. The installed package includes this file too, so that the answers suit
+# the CMake and the CUDA Toolkit that use it, not those that installed it.
+
+function(pitchkit_add_usage_requirements target)
+  set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_compile_options(${target} INTERFACE "$<${nvcc}:--extended-lambda>")
+  if(CMAKE_VERSION VERSION_LESS 3.25.2) # cannot select C++20 for nvcc, and would derive a request from cxx_std_20
+    set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES "")
+    target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:CXX,CUDA>:-std=c++20>")
+  endif()
+
+  # CUDA 13 keeps libcu++, CUB and Thrust in a folder that only nvcc searches by itself.
+  foreach(directory IN LISTS CUDAToolkit_INCLUDE_DIRS)
+    if(IS_DIRECTORY "${directory}/cccl")
+      target_include_directories(${target} SYSTEM INTERFACE "${directory}/cccl")
+    endif()
+  endforeach()
+
+  set(wants_shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
+  target_link_libraries(${target} INTERFACE "$<IF:${wants_shared},CUDA::cudart,CUDA::cudart_static>" Threads::Threads)
+endfunction()
+
+macro(pitchkit_find_stb)
+  find_path(PITCHKIT_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb DOC "The folder that holds stb_image.h")
+endmacro()
+
+# Further arguments go to add_library.
+function(pitchkit_add_io_target target)
+  add_library(${target} INTERFACE ${ARGN})
+  target_include_directories(${target} SYSTEM INTERFACE "${PITCHKIT_STB_INCLUDE_DIR}")
+  target_link_libraries(${target} INTERFACE pitchkit::pitchkit)
+endfunction()
