@@ -19,6 +19,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "The GPUs to compile for")
 endif()
 enable_language(CUDA)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for scripts/tidy.py
 
 add_library(pitchkit_options INTERFACE)
 target_link_libraries(pitchkit_options INTERFACE pitchkit::pitchkit)

@@ -13,7 +13,8 @@ set(PITCHKIT_NPP_ROOT "" CACHE PATH "The folder with NPP's include/ and lib/, if
 find_path(PITCHKIT_NPP_INCLUDE_DIR npp.h HINTS "${PITCHKIT_NPP_ROOT}/include" ${CUDAToolkit_INCLUDE_DIRS})
 if(PITCHKIT_NPP_INCLUDE_DIR)
   foreach(part IN ITEMS nppial nppicc nppidei nppif nppim nppist nppitc nppc)
-    find_library(PITCHKIT_LIBRARY_${part} ${part} HINTS "${PITCHKIT_NPP_ROOT}/lib" "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+    find_library(PITCHKIT_LIBRARY_${part} NAMES ${part} lib${part}.so.${CUDAToolkit_VERSION_MAJOR}
+                 HINTS "${PITCHKIT_NPP_ROOT}/lib" "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
     target_link_libraries(pitchkit_bench_harness PUBLIC "${PITCHKIT_LIBRARY_${part}}")
   endforeach()
   target_include_directories(pitchkit_bench_harness SYSTEM PUBLIC "${PITCHKIT_NPP_INCLUDE_DIR}")

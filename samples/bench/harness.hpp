@@ -72,7 +72,7 @@ struct RowOptions {
   /// The sizes to run at, unless `--size` names another.
   std::vector<Size> sizes = {vga, full_hd, ultra_hd, huge};
   /// If set, the row makes data of its own, which this describes ("512x512x512"). It runs once, and not with `--size`.
-  std::string shape{};  // NOLINT(readability-redundant-member-init): lets designated initialisers leave it out
+  std::string shape{};
 };
 
 /// Constructing one adds a row to the benchmark.

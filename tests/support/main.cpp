@@ -1,4 +1,5 @@
 // Runs the selected tests that this machine has the GPUs for, and names the others as skipped.
+// If PITCHKIT_REQUIRE_GPU is set, a machine without any fails instead.
 #ifdef PITCHKIT_CATCH2_V2
 #define CATCH_CONFIG_RUNNER
 #include <catch2/catch.hpp>
@@ -66,6 +67,9 @@ int main(int argc, char** argv) {
     const int needed = gpus_needed(test);
     if (needed == 0 || needed <= gpus_present()) {
       runnable += (runnable.empty() ? "" : ",") + filter_for(test.name);
+    } else if (gpus_present() == 0 && std::getenv("PITCHKIT_REQUIRE_GPU") != nullptr) {
+      std::cerr << "PITCHKIT_REQUIRE_GPU is set, but CUDA finds no GPU.\n";
+      return EXIT_FAILURE;
     } else {
       std::cout << "skipped (needs " << (needed == 1 ? "a GPU" : "two GPUs") << "): " << test.name << '\n';
       skipped = true;
