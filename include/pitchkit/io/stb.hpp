@@ -1,0 +1,91 @@
+// A private copy of stb's JPEG and PNG routines and its writer. It lives in its own namespace and saves and restores
+// stb's macros, so a program may include its own stb, configured in any way, before or after this header.
+#pragma once
+
+// stb includes these itself, which must not happen for the first time inside a namespace.
+#include <cassert>
+#include <climits>
+#include <cstdint>
+// NOLINTBEGIN(modernize-deprecated-headers)
+#include <math.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+// NOLINTEND(modernize-deprecated-headers)
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#elif defined(STBI_NEON)
+#include <arm_neon.h>
+#endif
+
+#pragma GCC system_header
+
+// clang-format off
+#define PITCHKIT_PRAGMA_TEXT(text) _Pragma(#text)
+#define PITCHKIT_PUSH_MACRO(name) PITCHKIT_PRAGMA_TEXT(push_macro(name))
+#define PITCHKIT_POP_MACRO(name) PITCHKIT_PRAGMA_TEXT(pop_macro(name))
+#define PITCHKIT_EACH_STB_MACRO(X) \
+  X("STBI_INCLUDE_STB_IMAGE_H") X("STB_IMAGE_IMPLEMENTATION") X("STBIDEF") X("STBI_ASSERT") X("STBI_MAX_DIMENSIONS") \
+  X("STBI_MALLOC") X("STBI_REALLOC") X("STBI_REALLOC_SIZED") X("STBI_FREE") X("STBI_SSE2") X("FAST_BITS") \
+  X("STBI_ONLY_JPEG") X("STBI_ONLY_PNG") X("STBI_NO_JPEG") X("STBI_NO_PNG") X("STBI_NO_ZLIB") X("STBI_NO_BMP") \
+  X("STBI_NO_PSD") X("STBI_NO_TGA") X("STBI_NO_GIF") X("STBI_NO_HDR") X("STBI_NO_PIC") X("STBI_NO_PNM") \
+  X("STBI_NO_STDIO") X("STBI_NO_LINEAR") X("STBI_NO_FAILURE_STRINGS") X("stbi__err") X("STBI_THREAD_LOCAL") \
+  X("INCLUDE_STB_IMAGE_WRITE_H") X("STB_IMAGE_WRITE_IMPLEMENTATION") X("STB_IMAGE_WRITE_STATIC") X("STBIWDEF") \
+  X("STBIW_MALLOC") X("STBIW_REALLOC") X("STBIW_REALLOC_SIZED") X("STBIW_FREE") X("STBIW_MEMMOVE") X("STBIW_ASSERT")
+// clang-format on
+PITCHKIT_EACH_STB_MACRO(PITCHKIT_PUSH_MACRO)
+
+#undef STBIDEF
+#undef STBIWDEF
+#undef STBI_ASSERT
+#undef STBI_MAX_DIMENSIONS
+#undef STBI_MALLOC
+#undef STBI_REALLOC
+#undef STBI_REALLOC_SIZED
+#undef STBI_FREE
+#undef STBI_NO_JPEG
+#undef STBI_NO_PNG
+#undef STBI_NO_ZLIB
+#undef INCLUDE_STB_IMAGE_WRITE_H
+
+#define STBIDEF static
+#define STBI_ASSERT(condition) static_cast<void>(0)
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_PNG
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STBI_NO_FAILURE_STRINGS  // which leaves the routines without any state of their own
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_STATIC
+
+namespace pitchkit::detail::io::stb {
+
+// stb's own declarations are extern "C" and would collide with a program's. These are all that its definitions need.
+#define STBI_INCLUDE_STB_IMAGE_H
+using stbi_uc = unsigned char;
+using stbi_us = unsigned short;
+struct stbi_io_callbacks {
+  int (*read)(void* user, char* data, int size);
+  void (*skip)(void* user, int count);
+  int (*eof)(void* user);
+};
+
+#if __has_include(<stb_image.h>)
+#include <stb_image.h>
+#include <stb_image_write.h>
+#else
+#include <stb/stb_image.h>
+#include <stb/stb_image_write.h>
+#endif
+
+}  // namespace pitchkit::detail::io::stb
+
+PITCHKIT_EACH_STB_MACRO(PITCHKIT_POP_MACRO)
+#undef PITCHKIT_EACH_STB_MACRO
+#undef PITCHKIT_POP_MACRO
+#undef PITCHKIT_PUSH_MACRO
+#undef PITCHKIT_PRAGMA_TEXT
