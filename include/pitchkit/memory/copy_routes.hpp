@@ -1,0 +1,79 @@
+// Takes a plan's route, or its CUDA calls where the memory at hand closes that route.
+#pragma once
+
+#include <pitchkit/memory/copy_plan.hpp>
+#include <pitchkit/memory/cuda_calls.hpp>
+#include <pitchkit/memory/row_kernel.hpp>
+#include <pitchkit/memory/staged_copy.hpp>
+
+namespace pitchkit::detail {
+
+/// Where the call's kernels find the memory; null if they may not reach it.
+inline std::byte* kernel_address(const GpuCall& call, const PointerFacts& memory) {
+  const bool is_foreign = memory.is_on_device() && (memory.context != nullptr ? memory.context != call.context().handle
+                                                                              : memory.device != call.context().device);
+  return is_foreign || memory.is_pageable() ? nullptr : static_cast<std::byte*>(memory.device_alias);
+}
+
+/// A graph would read or write the memory at every replay, long after the call has promised to be done with it.
+inline void refuse_pageable_under_capture(const GpuCall& call) {
+  if (!call.is_blocking() && StreamRef(call.stream()).is_capturing()) {
+    fail<Error>("a copy of pageable memory cannot be captured: use a Pinned array, a PinnedView or a pk::Pin");
+  }
+}
+
+/// Orders a blocking call after the default stream of another context too, if `memory` is in one.
+inline void await_default_stream_of(const GpuCall& call, const PointerFacts& memory, const void* address) {
+  if (call.is_blocking() && memory.is_on_device() && kernel_address(call, memory) == nullptr) {
+    GpuCall(std::nullopt, address).finish();
+  }
+}
+
+inline namespace PITCHKIT_KERNEL_ABI {
+
+/// Enqueues a copy that involves no pageable memory.
+template <bool HasKernels>
+void enqueue_copy(const GpuCall& call, const CopyPlan& plan, bool within_devices) {
+  if (plan.route() != CopyRoute::kernel && !within_devices) return enqueue_calls(plan, call.stream());
+  ByteCopy copy = plan.folded();
+  const PointerFacts src = pointer_facts(copy.src);
+  const PointerFacts dst = pointer_facts(copy.dst);
+  if (within_devices) await_default_stream_of(call, src, copy.src);
+  if constexpr (HasKernels) {
+    copy.src = kernel_address(call, src);
+    copy.dst = kernel_address(call, dst);
+    if (plan.route() == CopyRoute::kernel && copy.src != nullptr && copy.dst != nullptr) {
+      return launch_copy<std::enable_if_t<HasKernels, SameRows>>(call, copy);
+    }
+  }
+  if (within_devices && src.device != dst.device && (src.context == nullptr || dst.context == nullptr)) {
+    return enqueue_peer_calls(plan, src.device, dst.device, call.stream());
+  }
+  enqueue_calls(plan, call.stream());
+}
+
+/// Copies between device memory and a `HostView`, and is done with the latter on return. Finishes the call.
+template <bool HasKernels>
+void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
+  refuse_pageable_under_capture(call);
+  const auto enqueue_pinned = [&](const ByteCopy& copy) {
+    const Space from = is_upload ? Space::pinned : Space::device;
+    const Space to = is_upload ? Space::device : Space::pinned;
+    enqueue_copy<HasKernels>(call, CopyPlan(copy, from, to, HasKernels), false);
+  };
+  const ByteCopy& copy = plan.folded();
+  if (!pointer_facts(is_upload ? copy.src : copy.dst).is_pageable()) {  // pinned, although its type does not say so
+    enqueue_pinned(copy);
+    return StreamRef(call.stream()).synchronize();
+  }
+  if (plan.route() == CopyRoute::staged) {
+    StagedTransfer transfer(call, copy);
+    if (transfer.has_buffer()) return is_upload ? transfer.upload(enqueue_pinned) : transfer.download(enqueue_pinned);
+  }
+  enqueue_calls(plan, call.stream());
+  // A driver that stages pageable memory itself has read or written all of it by now.
+  if (call.limits().reads_pageable || (is_upload && call.is_blocking())) StreamRef(call.stream()).synchronize();
+}
+
+}  // namespace PITCHKIT_KERNEL_ABI
+}  // namespace pitchkit::detail

@@ -1,0 +1,52 @@
+// The kernel behind `copy`, `fill` and `pad`.
+#pragma once
+
+#include <pitchkit/memory/row_words.hpp>
+#include <pitchkit/runtime/abi.hpp>
+#include <pitchkit/runtime/gpu_call.hpp>
+
+#ifdef __CUDACC__
+#include <pitchkit/runtime/launch.cuh>
+#endif
+
+namespace pitchkit::detail {
+inline namespace PITCHKIT_KERNEL_ABI {
+
+#ifdef __CUDACC__
+inline constexpr unsigned row_kernel_threads = 256;
+
+template <class Unit, class Source>
+__global__ void __launch_bounds__(row_kernel_threads)
+    write_rows(const __grid_constant__ RowGrid grid, const __grid_constant__ Source source) {
+  const std::uint64_t index = (std::uint64_t{blockIdx.x} * row_kernel_threads) + threadIdx.x;
+  await_prior_work();
+  if (index < grid.words) write_row_word<Unit>(grid, source, index);
+}
+
+/// Enqueues one kernel for the four innermost axes of `rows`, at each position of the others.
+template <class Unit, class Source>
+void launch_rows(const GpuCall& call, const ByteCopy& rows, const Source& source) {
+  for (std::int64_t index = 0, launches = rows.parts(RowGrid::max_rank); index < launches; ++index) {
+    const RowGrid grid(rows.part(RowGrid::max_rank, index));
+    const auto blocks = static_cast<unsigned>(ceil_div(grid.words, row_kernel_threads));
+    launch(call, write_rows<Unit, Source>, {blocks, row_kernel_threads}, grid, source);
+  }
+}
+#else
+template <class Unit, class Source>
+void launch_rows(const GpuCall& /*call*/, const ByteCopy& /*rows*/, const Source& /*source*/) {
+  static_assert(has_kernels<Source>, "this call on GPU memory launches a kernel: make it in a .cu file");
+}
+#endif
+
+/// Enqueues `copy` as a kernel. A template, so that only programs that copy compile it.
+template <class Source = SameRows>
+void launch_copy(const GpuCall& call, const ByteCopy& copy) {
+  const int alignment = copy.alignment();
+  if (alignment == row_word_bytes) return launch_rows<RowWord>(call, copy, Source{});
+  if (alignment >= 4) return launch_rows<std::uint32_t>(call, copy, Source{});
+  launch_rows<std::uint8_t>(call, copy, Source{});
+}
+
+}  // namespace PITCHKIT_KERNEL_ABI
+}  // namespace pitchkit::detail

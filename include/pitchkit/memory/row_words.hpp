@@ -1,0 +1,144 @@
+// How the kernels of `copy`, `fill` and `pad` write rows of any length and alignment: one thread for each aligned
+// 16 bytes of the destination, and smaller units only at the ends of a row.
+//
+// A source has `row(grid, position)`. What that returns has `load(x, word)`, which gives the 16 bytes from offset `x`
+// of the destination's row on or says that it cannot, and `unit<Unit>(x)`, which always can.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <pitchkit/memory/byte_copy.hpp>
+
+namespace pitchkit::detail {
+
+struct alignas(16) RowWord {
+  std::uint32_t quarter[4];
+};
+
+inline constexpr std::int64_t row_word_bytes = sizeof(RowWord);
+
+template <class T>
+PITCHKIT_HOST_DEVICE T load_aligned(const void* address) {
+  return *static_cast<const T*>(address);
+}
+
+template <class T>
+PITCHKIT_HOST_DEVICE void store_aligned(void* address, const T& value) {
+  *static_cast<T*>(address) = value;
+}
+
+/// The 16 bytes that start `skew` bytes, 0 to 3, into `quarters`. Reads a fifth only if it has to.
+PITCHKIT_HOST_DEVICE RowWord load_skewed(const std::uint32_t* quarters, int skew) {
+  const std::uint32_t read[] = {quarters[0], quarters[1], quarters[2], quarters[3], skew > 0 ? quarters[4] : 0};
+  RowWord word;
+  PITCHKIT_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    word.quarter[i] = static_cast<std::uint32_t>(((std::uint64_t{read[i + 1]} << 32) | read[i]) >> (8 * (skew & 3)));
+  }
+  return word;
+}
+
+/// A row in memory. Nothing outside it is read.
+struct MemoryRow {
+  const std::byte* data;
+  std::int64_t bytes;
+
+  PITCHKIT_HOST_DEVICE bool load(std::int64_t x, RowWord& word) const {
+    const auto offset = static_cast<int>((reinterpret_cast<std::intptr_t>(data) + x) & (row_word_bytes - 1));
+    const int skew = offset & 3;
+    if (x < skew || x + row_word_bytes + (-skew & 3) > bytes) return false;
+    word = offset == 0 ? load_aligned<RowWord>(data + x)
+                       : load_skewed(reinterpret_cast<const std::uint32_t*>(data + x - skew), skew);
+    return true;
+  }
+
+  template <class Unit>
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Unit unit(std::int64_t x) const {
+    return load_aligned<Unit>(data + x);
+  }
+};
+
+/// The rows that one launch writes.
+struct RowGrid {
+  static constexpr int max_rank = 4;
+
+  struct Position {
+    std::int64_t along[max_rank]{};
+  };
+
+  /// `copy` has at most `max_rank` axes.
+  explicit RowGrid(const ByteCopy& copy) : src(copy.src), dst(copy.dst), row_bytes(copy.row_bytes), rank(copy.rank) {
+    std::int64_t strides = row_word_bytes;
+    for (int axis = 0; axis < rank; ++axis) {
+      axes[axis] = copy.axes[axis];
+      strides |= axes[axis].dst_stride;
+    }
+    const std::int64_t step = strides & -strides;  // rows start at multiples of this from each other
+    const std::int64_t latest_start = row_word_bytes - step + (reinterpret_cast<std::intptr_t>(dst) & (step - 1));
+    words_per_row = static_cast<std::uint64_t>(ceil_div(latest_start + row_bytes, row_word_bytes));
+    words = words_per_row * static_cast<std::uint64_t>(copy.rows());
+  }
+
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Position position(std::uint64_t row) const {
+    Position at;
+    PITCHKIT_UNROLL
+    for (int axis = 0; axis < max_rank; ++axis) {
+      const bool is_last = axis + 1 == max_rank || axis + 1 >= rank;
+      const std::uint64_t outer = is_last ? 0 : row / static_cast<std::uint64_t>(axes[axis].size);
+      at.along[axis] = static_cast<std::int64_t>(row - (outer * static_cast<std::uint64_t>(axes[axis].size)));
+      if (is_last) break;
+      row = outer;
+    }
+    return at;
+  }
+
+  [[nodiscard]] PITCHKIT_HOST_DEVICE const std::byte* src_row(const Position& at) const {
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < max_rank; ++axis) offset += at.along[axis] * axes[axis].src_stride;
+    return src + offset;
+  }
+
+  [[nodiscard]] PITCHKIT_HOST_DEVICE std::byte* dst_row(const Position& at) const {
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < max_rank; ++axis) offset += at.along[axis] * axes[axis].dst_stride;
+    return dst + offset;
+  }
+
+  const std::byte* src;
+  std::byte* dst;
+  std::int64_t row_bytes;
+  int rank;
+  CopyAxis axes[max_rank]{};
+  std::uint64_t words_per_row = 0;  ///< the most that any row touches
+  std::uint64_t words = 0;
+};
+
+/// The source of a plain copy.
+struct SameRows {
+  [[nodiscard]] static PITCHKIT_HOST_DEVICE MemoryRow row(const RowGrid& grid, const RowGrid::Position& at) {
+    return {grid.src_row(at), grid.row_bytes};
+  }
+};
+
+/// One thread's work, for an `index` below `grid.words`. All rows' addresses and lengths are multiples of `Unit`.
+template <class Unit, class Source>
+PITCHKIT_HOST_DEVICE void write_row_word(const RowGrid& grid, const Source& source, std::uint64_t index) {
+  const std::uint64_t row_index = index / grid.words_per_row;
+  const RowGrid::Position at = grid.position(row_index);
+  const auto& row = source.row(grid, at);
+  std::byte* const dst = grid.dst_row(at);
+  std::int64_t x = static_cast<std::int64_t>(index - (row_index * grid.words_per_row)) * row_word_bytes;
+  if constexpr (std::same_as<Unit, RowWord>) {
+    store_aligned(dst + x, row.template unit<RowWord>(x));
+  } else {
+    x -= reinterpret_cast<std::intptr_t>(dst) & (row_word_bytes - 1);
+    RowWord word;
+    if (x >= 0 && x + row_word_bytes <= grid.row_bytes && row.load(x, word)) return store_aligned(dst + x, word);
+    const std::int64_t end = min(x + row_word_bytes, grid.row_bytes);
+    for (x = max<std::int64_t>(x, 0); x < end; x += std::int64_t{sizeof(Unit)}) {
+      store_aligned(dst + x, row.template unit<Unit>(x));
+    }
+  }
+}
+
+}  // namespace pitchkit::detail

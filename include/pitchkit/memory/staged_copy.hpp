@@ -1,0 +1,99 @@
+// Pageable transfers through pinned chunks: threads pack or unpack one chunk while the bus carries the others.
+// Only the calling thread talks to CUDA, and nothing is in flight once it returns.
+#pragma once
+
+#include <pitchkit/memory/host_copy.hpp>
+#include <pitchkit/memory/staging.hpp>
+
+namespace pitchkit::detail {
+
+/// A piece of a copy as two copies, through packed rows at `chunk`.
+struct TwoLegs {
+  TwoLegs(const ByteCopy& piece, std::byte* chunk)
+      : in{piece.src, chunk, piece.row_bytes}, out{chunk, piece.dst, piece.row_bytes} {
+    std::int64_t packed_stride = piece.row_bytes;
+    for (int axis = 0; axis < piece.rank; packed_stride *= piece.axes[axis++].size) {
+      in.fold({piece.axes[axis].size, piece.axes[axis].src_stride, packed_stride});
+      out.fold({piece.axes[axis].size, packed_stride, piece.axes[axis].dst_stride});
+    }
+  }
+
+  ByteCopy in;
+  ByteCopy out;
+};
+
+/// Holds a staging buffer, if one can be had, for one transfer.
+class StagedTransfer {
+ public:
+  StagedTransfer(const GpuCall& call, const ByteCopy& copy) : StagedTransfer(call, copy, chunk_bytes(copy)) {}
+
+  StagedTransfer(const GpuCall& call, const ByteCopy& copy, std::int64_t chunk_bytes)
+      : stream_(call.stream()),
+        chunk_bytes_(chunk_bytes),
+        pieces_(copy, chunk_bytes),
+        buffer_(immortal<StagingBuffers>().acquire(call.context())) {}
+
+  ~StagedTransfer() {
+    if (buffer_ == nullptr) return;
+    if (!is_complete_) discard(cudaStreamSynchronize(stream_));
+    immortal<StagingBuffers>().release(*buffer_);
+  }
+
+  StagedTransfer(const StagedTransfer&) = delete;
+  StagedTransfer& operator=(const StagedTransfer&) = delete;
+
+  [[nodiscard]] bool has_buffer() const { return buffer_ != nullptr; }
+
+  /// `enqueue(copy)` moves a chunk from pinned to device memory.
+  template <class Enqueue>
+  void upload(Enqueue enqueue) {
+    const std::int64_t count = pieces_.count();
+    for (std::int64_t index = 0; index < count; ++index) {
+      if (index >= chunks) done(index).synchronize();
+      const TwoLegs piece = legs(index);
+      copy_on_threads(piece.in);
+      enqueue(piece.out);
+      if (index + chunks < count) done(index).record(stream_);
+    }
+    StreamRef(stream_).synchronize();
+    is_complete_ = true;
+  }
+
+  /// `enqueue(copy)` moves a chunk from device to pinned memory.
+  template <class Enqueue>
+  void download(Enqueue enqueue) {
+    const std::int64_t count = pieces_.count();
+    for (std::int64_t index = 0, enqueued = 0; index < count; ++index) {
+      for (; enqueued < min(index + chunks, count); ++enqueued) {
+        enqueue(legs(enqueued).in);
+        done(enqueued).record(stream_);
+      }
+      done(index).synchronize();
+      copy_on_threads(legs(index).out);
+    }
+    is_complete_ = true;
+  }
+
+ private:
+  static constexpr int chunks = StagingBuffer::chunks;
+
+  /// Small chunks shorten the first and last steps, which overlap with nothing; large ones need fewer calls.
+  static std::int64_t chunk_bytes(const ByteCopy& copy) {
+    constexpr std::int64_t least = std::int64_t{512} << 10;
+    return clamp(round_up(copy.bytes() / 6, least), least, StagingBuffer::chunk_bytes);
+  }
+
+  [[nodiscard]] Event& done(std::int64_t index) const { return buffer_->done[index % chunks]; }
+
+  [[nodiscard]] TwoLegs legs(std::int64_t index) const {
+    return {pieces_[index], static_cast<std::byte*>(buffer_->memory.get()) + (index % chunks * chunk_bytes_)};
+  }
+
+  cudaStream_t stream_;
+  std::int64_t chunk_bytes_;
+  Pieces pieces_;
+  StagingBuffer* buffer_;
+  bool is_complete_ = false;
+};
+
+}  // namespace pitchkit::detail

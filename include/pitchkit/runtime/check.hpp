@@ -1,0 +1,60 @@
+// Turns the status of a CUDA runtime call into an exception.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <pitchkit/core/error.hpp>
+#include <string>
+
+namespace pitchkit::detail {
+
+/// Drops a status that is handled or cannot be reported, so that the user's next `cudaGetLastError` does not find it.
+inline void discard(cudaError_t status) noexcept {
+  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+}
+
+inline std::string describe(cudaError_t status) {
+  return concat(cudaGetErrorString(status), " (", cudaGetErrorName(status), ", ", static_cast<int>(status), ")");
+}
+
+/// Says how to build for the current GPU.
+inline std::string architecture_advice() {
+  int device = 0;
+  cudaDeviceProp gpu{};
+  discard(cudaGetDevice(&device));
+  discard(cudaGetDeviceProperties(&gpu, device));
+  const int architecture = (10 * gpu.major) + gpu.minor;
+  return concat(". This program has no code that loads on the ", gpu.name, ", which is sm_", architecture,
+                ": build it with -arch=sm_", architecture, ", or with -DCMAKE_CUDA_ARCHITECTURES=", architecture);
+}
+
+[[noreturn]] __attribute__((cold, noinline)) inline void throw_cuda_error(cudaError_t status, const char* what) {
+  std::string message = concat(what, ": ", describe(status));
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+    message += architecture_advice();
+  }
+  discard(status);
+  if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
+  throw CudaError(status, message);
+}
+
+/// Throws `OutOfMemory` or `CudaError` unless `status` is success. `what` names the call or its purpose.
+inline void check(cudaError_t status, const char* what) {
+  if (status != cudaSuccess) throw_cuda_error(status, what);
+}
+
+/// While it lives, this thread may allocate, free and load kernels without voiding a capture that is under way.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() noexcept { exchange(); }
+  ~RelaxedCapture() { exchange(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  void exchange() noexcept { discard(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace pitchkit::detail

@@ -1,0 +1,84 @@
+// Checked launches that overlap with the end of the kernel before them.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <mutex>
+#include <pitchkit/runtime/abi.hpp>
+#include <pitchkit/runtime/gpu_call.hpp>
+
+namespace pitchkit::detail {
+
+struct LaunchShape {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+};
+
+/// Every kernel given to `launch` calls this before it touches global memory. It waits until the stream's earlier
+/// work is done and visible, then lets the next kernel's blocks start up to their own call of it.
+__device__ __forceinline__ void await_prior_work() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Loads `kernel` on first use, and lets it take `shared_bytes`. The caller holds the context's `kernels_mutex`.
+inline LoadedKernel& prepare_kernel(ContextState& context, const void* kernel, std::size_t shared_bytes) {
+  auto found = context.kernels.find(kernel);
+  if (found == context.kernels.end()) {
+    const RelaxedCapture relaxed;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+    found = context.kernels.try_emplace(kernel).first;
+    // Graphs take programmatic dependencies from CUDA 12.3 on.
+    found->second.awaits_prior_work = attributes.ptxVersion >= 90 && CUDART_VERSION >= 12030;
+    found->second.static_shared_bytes = attributes.sharedSizeBytes;
+    found->second.dynamic_shared_limit = static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes);
+  }
+  LoadedKernel& loaded = found->second;
+  if (shared_bytes > loaded.dynamic_shared_limit) {
+    const std::size_t most = context.limits.max_shared_bytes - loaded.static_shared_bytes;
+    if (shared_bytes > most) {
+      fail<ShapeError>("a kernel needs ", shared_bytes, " bytes of shared memory, but this GPU gives it ", most);
+    }
+    const RelaxedCapture relaxed;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(most)),
+          "raising a kernel's shared memory limit");
+    loaded.dynamic_shared_limit = most;
+  }
+  return loaded;
+}
+
+/// Enqueues `kernel` on the call's stream, or throws. The kernel must call `await_prior_work`.
+template <class... Params, class... Args>
+void launch(const GpuCall& call, void (*kernel)(Params...), const LaunchShape& shape, const Args&... args) {
+  cudaLaunchAttribute early_start{};
+  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early_start.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{shape.grid, shape.block, shape.shared_bytes, call.stream(), &early_start, 0};
+  {
+    const std::scoped_lock lock(call.context().kernels_mutex);
+    const auto& loaded = prepare_kernel(call.context(), reinterpret_cast<const void*>(kernel), shape.shared_bytes);
+    config.numAttrs = loaded.awaits_prior_work ? 1 : 0;
+  }
+  check(cudaLaunchKernelEx(&config, kernel, args...), "launching a kernel");
+}
+
+/// How many blocks of `kernel` the whole GPU runs at once.
+template <class... Params>
+int resident_blocks(const GpuCall& call, void (*kernel)(Params...), int block_threads, std::size_t shared_bytes) {
+  const std::scoped_lock lock(call.context().kernels_mutex);
+  const void* const address = reinterpret_cast<const void*>(kernel);
+  int& blocks = prepare_kernel(call.context(), address, shared_bytes).resident_blocks[{block_threads, shared_bytes}];
+  if (blocks == 0) {
+    int each = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, address, block_threads, shared_bytes), "occupancy");
+    blocks = each * call.limits().multiprocessors;
+  }
+  return blocks;
+}
+
+}  // namespace pitchkit::detail
