@@ -35,9 +35,8 @@ class BmpDecoder final : public Decoder {
   const void* row(std::size_t y) override {
     if (y > 0) input_.skip(padding_);  // some programs leave out the last row's
     const std::uint8_t* bytes = input_.take(row_size_).data();
-    if (bits_ <= 8) {
-      palette_.expand(bits_ == 8 ? bytes : unpack(bytes), stored.width(), reinterpret_cast<Rgba8*>(samples_.get()));
-    } else if (stored.depth == Depth::u16) {
+    if (bits_ <= 8) return palette_.expand(bits_ == 8 ? bytes : unpack(bytes), stored.width(), samples_.get());
+    if (stored.depth == Depth::u16) {
       extract_fields(bytes, reinterpret_cast<std::uint16_t*>(samples_.get()));
     } else if (bits_ == 24) {
       swap_red_and_blue<3>(bytes, stored.width(), samples_.get());
@@ -111,10 +110,10 @@ class BmpDecoder final : public Decoder {
 
   void read_palette(std::size_t entry_size, std::size_t pixels_at) {
     const std::size_t most = min(std::size_t{1} << bits_, (pixels_at - position_) / entry_size);
-    palette_.size = colours_used_ == 0 ? most : min(colours_used_, most);
-    for (std::size_t i = 0; i < palette_.size; ++i) {
+    const std::size_t count = colours_used_ == 0 ? most : min(colours_used_, most);
+    for (std::size_t i = 0; i < count; ++i) {
       const ByteSpan entry = take(entry_size);
-      palette_.colours[i] = {entry[2], entry[1], entry[0], white<std::uint8_t>};
+      palette_.add({entry[2], entry[1], entry[0], white<std::uint8_t>});
     }
   }
 
@@ -124,6 +123,7 @@ class BmpDecoder final : public Decoder {
                              (masks_[3] == 0 || masks_[3] == 0xff000000);
     stored.depth = whole_bytes ? Depth::u8 : Depth::u16;
     stored.channels = bits_ == 24 || (!whole_bytes && masks_[3] == 0) ? 3 : 4;
+    if (bits_ <= 8) stored.channels = palette_.channels();
   }
 
   const std::uint8_t* unpack(const std::uint8_t* bytes) {

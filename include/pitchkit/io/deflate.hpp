@@ -1,5 +1,5 @@
 // Compresses filtered PNG rows: runs of one byte, and a Huffman code made for each block. What filtering leaves is
-// mostly noise and runs, where stb's search for matches under one fixed code is both slower and larger.
+// mostly noise and runs, where stb's search for matches takes many times as long and gains little.
 #pragma once
 
 #include <bit>

@@ -41,12 +41,8 @@ class JpegDecoder final : public Decoder {
 
   /// Stops at the end marker: phones append depth maps and videos after it.
   void read_segments(Input& input, const Request& request) {
-    const auto next_marker = [&] {
-      ByteVector stray;
-      return read_to_marker(input, stray);
-    };
     input.skip(2);
-    for (int marker = next_marker(); marker != end_of_image;) {
+    for (int marker = read_to_marker(input); marker != end_of_image;) {
       if (marker == start_of_scan) {
         if (planes_used_ == 0) allocate_planes(input, request);
         marker = Scan(frame_, read_segment(input)).decode(input);
@@ -54,7 +50,7 @@ class JpegDecoder final : public Decoder {
       }
       if (marker == start_of_image) fail_corrupt("a second JPEG starts before the first has ended");
       if (marker < first_restart || marker > last_restart) interpret(marker, read_segment(input), request);
-      marker = next_marker();
+      marker = read_to_marker(input);
     }
   }
 

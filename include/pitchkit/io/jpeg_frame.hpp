@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pitchkit/io/decoder.hpp>
+#include <pitchkit/io/jpeg_encoder.hpp>
 #include <pitchkit/io/jpeg_markers.hpp>
 #include <pitchkit/io/stb.hpp>
 
@@ -74,16 +75,10 @@ struct Frame {
 
   /// Frames of Motion JPEG leave out the standard's Huffman tables. stb's writer has them, so this reads its output.
   void assume_standard_huffman_tables() {
-    ByteVector file;
     const std::uint8_t pixel = 0;
-    const auto collect = [](void* to, void* bytes, int size) {
-      append(*static_cast<ByteVector*>(to), {static_cast<const std::uint8_t*>(bytes), static_cast<std::size_t>(size)});
-    };
-    stb::stbi_write_jpg_to_func(collect, &file, 1, 1, 1, &pixel, 0);
-    Input input(ByteSpan(file).subspan(2));
-    ByteVector gaps;
-    while (read_to_marker(input, gaps) != huffman_tables) read_segment(input);
-    read_tables(huffman_tables, read_segment(input));
+    const ByteVector file = encode_with_stb({{shape(1, 1)}, &pixel, 1}, 1);
+    Input input(file);
+    read_tables(huffman_tables, find_segment(input, huffman_tables));
   }
 
   /// Turns a block of dequantised coefficients into samples.

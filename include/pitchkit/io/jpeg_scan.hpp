@@ -79,7 +79,7 @@ class Scan {
 
   int start_interval(Input& input) {
     data_.clear();
-    const int marker = read_to_marker(input, data_);
+    const int marker = read_to_marker(input, &data_);
     data_.resize(data_.size() + guard_size);
     stb::stbi__jpeg_reset(frame_.reading(data_));
     return marker;

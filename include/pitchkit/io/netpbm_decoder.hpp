@@ -82,10 +82,10 @@ class NetpbmDecoder final : public Decoder {
     for (; length < longest && !is_space(at(length)) && at(length) != '#'; ++length) {
       if (at(length) == end_of_file) fail_truncated("it ends within its header");
     }
-    const std::string_view word = text_of(input_.take(length));
+    const char* word = reinterpret_cast<const char*>(input_.take(length).data());
     Number value{};
-    const auto [end, error] = std::from_chars(word.data(), word.data() + length, value);
-    if (error != std::errc{} || end != word.data() + length || length == longest) {
+    const auto [end, error] = std::from_chars(word, word + length, value);
+    if (error != std::errc{} || end != word + length || length == longest) {
       fail_corrupt(concat("its ", name, " is not a valid number"));
     }
     return value;
@@ -124,9 +124,8 @@ class NetpbmDecoder final : public Decoder {
   template <class T>
   const T* within_maxval(const T* samples) const {
     if (maxval == 0) return samples;
-    T highest = 0;
-    for (std::size_t i = 0; i < stored.row_samples(); ++i) highest = max(highest, samples[i]);
-    if (highest > maxval) fail_corrupt(concat("a sample of ", int{highest}, " is above its maxval, ", maxval));
+    const int sample = largest(samples, stored.row_samples());
+    if (sample > maxval) fail_corrupt(concat("a sample of ", sample, " is above its maxval, ", maxval));
     return samples;
   }
 

@@ -69,11 +69,6 @@ class Output {
     if (pending_.size() >= write_size) flush();
   }
 
-  void write(std::uint8_t byte) {
-    pending_.push_back(byte);
-    if (pending_.size() >= write_size) flush();
-  }
-
   void commit() {
     flush();
     file_.close();

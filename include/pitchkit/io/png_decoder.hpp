@@ -14,9 +14,10 @@ class PngDecoder final : public Decoder {
     input.skip(png_signature.size());
     read_header(input, request);
     const std::size_t size = filtered_size();
-    unfilter(inflate(read_chunks(input, size), size), size);
+    const auto filtered = inflate(read_chunks(input, size), size);
+    unfilter(filtered, size);
     if ((colour_type_ & png_indexed) != 0) {
-      stored.channels = 4;
+      stored.channels = palette_.channels();
     } else if (!transparent_.empty()) {
       ++stored.channels;
     }
@@ -25,13 +26,9 @@ class PngDecoder final : public Decoder {
 
   const void* row(std::size_t y) override {
     const std::uint8_t* samples = &samples_[y * coded_.row_bytes()];
-    if ((colour_type_ & png_indexed) != 0) {
-      palette_.expand(samples, stored.width(), reinterpret_cast<Rgba8*>(expanded_.get()));
-    } else if (transparent_.empty()) {
-      return samples;
-    } else {
-      add_alpha(samples);
-    }
+    if ((colour_type_ & png_indexed) != 0) return palette_.expand(samples, stored.width(), expanded_.get());
+    if (transparent_.empty()) return samples;
+    add_alpha(samples);
     return expanded_.get();
   }
 
@@ -115,11 +112,10 @@ class PngDecoder final : public Decoder {
   }
 
   void set_palette(ByteSpan colours, ByteSpan alphas) {
-    palette_.size = colours.size() / 3;
-    if (colours.size() % 3 != 0 || palette_.size > Palette::capacity) fail_corrupt("its palette is invalid");
-    for (std::size_t i = 0; i < palette_.size; ++i) {
+    if (colours.size() % 3 != 0 || colours.size() > 3 * Palette::capacity) fail_corrupt("its palette is invalid");
+    for (std::size_t i = 0; i < colours.size() / 3; ++i) {
       const std::uint8_t alpha = i < alphas.size() ? alphas[i] : white<std::uint8_t>;
-      palette_.colours[i] = {colours[3 * i], colours[(3 * i) + 1], colours[(3 * i) + 2], alpha};
+      palette_.add({colours[3 * i], colours[(3 * i) + 1], colours[(3 * i) + 2], alpha});
     }
   }
 
@@ -138,7 +134,7 @@ class PngDecoder final : public Decoder {
 
   /// Inflates into a buffer that cannot grow, so a small file cannot take more memory than its header admits to.
   static Buffer<std::uint8_t> inflate(ByteVector compressed, std::size_t size) {
-    constexpr std::size_t surplus = std::size_t{1} << 16;  // some programs write a little after the last row
+    constexpr std::size_t surplus = std::size_t{1} << 16;  // some programs write zeros after the last row
     constexpr std::size_t read_ahead = 8;                  // lets stb's position tell where the stream ended
     const std::size_t compressed_size = compressed.size();
     compressed.resize(compressed_size + read_ahead);
@@ -153,6 +149,7 @@ class PngDecoder final : public Decoder {
     const ByteSpan inflated(filtered.get(), static_cast<std::size_t>(stream.zout - stream.zout_start));
     const auto end = static_cast<std::size_t>(stream.zbuffer - compressed.data() - (stream.num_bits / 8));
     if (inflated.size() < size || end + 4 > compressed_size) fail_truncated("its compressed pixels end early");
+    if (largest(inflated.data() + size, inflated.size() - size) != 0) fail_corrupt("it has more data than pixels");
     [[maybe_unused]] const bool intact = adler_32(inflated) == big_endian<std::uint32_t>(&compressed[end]);
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
     if (!intact) fail_corrupt("its pixels fail their checksum");
@@ -160,7 +157,7 @@ class PngDecoder final : public Decoder {
     return filtered;
   }
 
-  void unfilter(Buffer<std::uint8_t> filtered, std::size_t size) {
+  void unfilter(const Buffer<std::uint8_t>& filtered, std::size_t size) {
     stb::stbi__context context{};
     context.img_x = static_cast<std::uint32_t>(coded_.width());
     context.img_y = static_cast<std::uint32_t>(coded_.height());

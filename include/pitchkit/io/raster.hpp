@@ -17,6 +17,13 @@ inline constexpr Depth depth_of = static_cast<Depth>(sizeof(T));
 template <class T>
 inline constexpr T white = std::integral<T> ? std::numeric_limits<T>::max() : T{1};
 
+template <class T>
+T largest(const T* samples, std::size_t count) {
+  T result = 0;
+  for (std::size_t i = 0; i < count; ++i) result = max(result, samples[i]);
+  return result;
+}
+
 /// A pixel that is one to four samples of a `Depth`, in the order gray or red, green, blue, then alpha.
 template <class P>
 concept FilePixel = Pixel<P> && OneOf<scalar_t<P>, std::uint8_t, std::uint16_t, float> && channels_v<P> <= 4 &&
@@ -29,7 +36,9 @@ struct Raster {
 
   [[nodiscard]] std::size_t width() const { return static_cast<std::size_t>(extent.width); }
   [[nodiscard]] std::size_t height() const { return static_cast<std::size_t>(extent.height); }
-  [[nodiscard]] std::size_t pixel_bytes() const { return static_cast<std::size_t>(channels * static_cast<int>(depth)); }
+  [[nodiscard]] std::size_t pixel_bytes() const {
+    return static_cast<std::size_t>(channels) * static_cast<std::size_t>(depth);
+  }
   [[nodiscard]] std::size_t row_samples() const { return width() * static_cast<std::size_t>(channels); }
   [[nodiscard]] std::size_t row_bytes() const { return width() * pixel_bytes(); }
 };

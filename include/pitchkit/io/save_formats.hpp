@@ -43,8 +43,8 @@ inline std::span<const SaveFormat> save_formats() {
       {".pnm", lossless<write_pnm>, Depth::u8, Depth::u16, "13"},
       {".pfm", lossless<write_pfm>, Depth::f32, Depth::f32, "13"},
       {".bmp", lossless<write_bmp>, Depth::u8, Depth::u8, "134", INT32_MAX, UINT32_MAX - 2048},
-      {".jpg", write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX, INT32_MAX},
-      {".jpeg", write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX, INT32_MAX}};
+      {".jpg", jpeg::write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX},
+      {".jpeg", jpeg::write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX}};
   return formats;
 }
 
