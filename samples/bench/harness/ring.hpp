@@ -69,7 +69,7 @@ class Ring {
   static constexpr std::int64_t alignment = 512;
   static constexpr std::int64_t capacity = std::int64_t{256} << 20;
 
-  pk::Layout<N> layout_;
+  pk::Layout<N> layout_{};
   std::int64_t first_byte_;
   std::int64_t spacing_;
   std::int64_t count_;
