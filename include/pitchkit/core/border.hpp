@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pitchkit/core/saturate.hpp>
+#include <pitchkit/core/tuple.hpp>
 
 namespace pitchkit {
 
@@ -43,9 +44,18 @@ class Border {
     if constexpr (Pixel<P>) {
       return make_pixel<P>(
           [&](int c) { return detail::convert_scalar<scalar_t<P>>(value_[detail::min(c, max_channels - 1)]); });
+    } else if constexpr (detail::AnyTuple<P>) {
+      return detail::with_indices<detail::tuple_size<P>>(
+          [&](auto... i) { return pitchkit::tuple_of(value<detail::member_t<decltype(i)::value, P>>()...); });
     } else {
       return P{};
     }
+  }
+
+  /// This border, with a constant replaced by its `value<P>()`.
+  template <Pixel P>
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Border saturated() const {
+    return is_constant() ? constant(value<Vec<scalar_t<P>, max_channels>>()) : *this;
   }
 
   /// The position in `[0, size)` whose pixel stands at position `i`. For a constant border, the nearest one.

@@ -1,0 +1,72 @@
+// `run`: a pipeline, from a source to a destination.
+#pragma once
+
+#include <pitchkit/engine/cpu/schedule.hpp>
+#include <pitchkit/engine/plan.hpp>
+#include <pitchkit/engine/request.hpp>
+#include <pitchkit/runtime/abi.hpp>
+#include <pitchkit/runtime/gpu_call.hpp>
+
+#ifdef __CUDACC__
+#include <pitchkit/engine/gpu/schedules.cuh>
+#endif
+
+namespace pitchkit {
+namespace detail {
+inline namespace PITCHKIT_KERNEL_ABI {
+
+template <bool HasStream, class... Stages, class Sources, class Destinations>
+void run_planes(const Pipeline<Stages...>& pipeline, const Sources& sources, const Region& region,
+                const Destinations& destinations, [[maybe_unused]] OptionalStream stream) {
+  constexpr bool on_gpu = gpu_can_access_all<Sources> && gpu_can_access_all<Destinations>;
+  constexpr bool on_cpu = !on_gpu && cpu_can_access_all<Sources> && cpu_can_access_all<Destinations>;
+  static_assert(on_gpu || on_cpu, "host and device operands cannot be mixed: use to_device, to_host or Mapped arrays");
+  static_assert(!on_cpu || !HasStream, "host arrays run on the CPU, which takes no stream: drop it, or use to_device");
+  static_assert(!on_gpu || has_kernels<Sources>, "these operands run on the GPU: compile this file with nvcc");
+
+  const auto ops = detail::bind<joint_pixel_t<Sources>>(pipeline.stages());
+  constexpr bool volumetric = summary<std::remove_const_t<decltype(ops)>>.volumetric;
+  check_request(ops, sources, region, destinations);
+  if (destinations.first.empty()) return;
+  if constexpr (on_cpu) {
+    for_each_job<volumetric>(sources, region, destinations,
+                             [&](const auto& job) { cpu::run_chain(Chain<>{}, ops, job); });
+  } else if constexpr (on_gpu) {
+#ifdef __CUDACC__
+    constexpr bool source_decides = decltype(sources.first)::space == Space::device;
+    const GpuCall call(stream,
+                       source_decides ? static_cast<const void*>(sources.first.data()) : destinations.first.data());
+    gpu::Schedules schedules(call);
+    for_each_job<volumetric>(sources, region, destinations, [&](const auto& job) { Planner(schedules).run(ops, job); });
+    call.finish();
+#endif
+  }
+}
+
+}  // namespace PITCHKIT_KERNEL_ABI
+}  // namespace detail
+
+inline namespace PITCHKIT_KERNEL_ABI {
+
+/// Runs `pipeline` on `source`, an array, a view, a `zip` or a `window`, and has finished when it returns. Device and
+/// mapped operands run on the GPU, after default-stream work; host operands on the CPU's threads.
+///
+/// Throws `ShapeError`, before anything is written, if the extents differ or the destination overlaps what is read.
+/// A pipeline that reads no neighbours may run in place.
+template <class... Stages, class Source, class Destination>
+void run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination) {
+  static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
+  detail::run_planes<false>(pipeline, detail::planes_of(source), detail::region_of(source),
+                            detail::planes_of(destination), {});
+}
+
+/// Only enqueues the work, which may be captured in a graph. The pipeline may be destroyed at once.
+template <class... Stages, class Source, class Destination>
+void run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination, StreamRef stream) {
+  static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
+  detail::run_planes<true>(pipeline, detail::planes_of(source), detail::region_of(source),
+                           detail::planes_of(destination), stream);
+}
+
+}  // namespace PITCHKIT_KERNEL_ABI
+}  // namespace pitchkit

@@ -1,0 +1,55 @@
+// Users' functors and lambdas inside ops, and the checks that they exist on the side that runs them.
+#pragma once
+
+#include <pitchkit/stages/op.hpp>
+
+namespace pitchkit::detail {
+
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+template <class Function>
+inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(Function);
+#else
+template <class Function>
+inline constexpr bool is_device_lambda = false;
+#endif
+
+/// The call of a `Function` with `Arguments`. Ops serve both sides and so cannot be checked by nvcc, which would drop
+/// a call across sides in silence; each schedule therefore calls the check for its own side.
+template <class Function, class... Arguments>
+struct Call {
+  template <class Out>
+  static auto result() {
+    if constexpr (std::same_as<Out, Deduced>) {
+      static_assert(!is_device_lambda<Function>, "name the result type of a __device__ lambda, as in map<float>(f)");
+      return std::type_identity<std::remove_cvref_t<std::invoke_result_t<const Function&, const Arguments&...>>>{};
+    } else {
+      return std::type_identity<Out>{};
+    }
+  }
+
+  static void require_on_cpu() {
+    static_assert(!is_device_lambda<Function>,
+                  "a __device__ lambda cannot run on host arrays: mark it __host__ __device__, or use device arrays");
+    if constexpr (!is_device_lambda<Function>) static_cast<void>(&call_on_cpu);
+  }
+  static void call_on_cpu(const Function& function, const Arguments&... arguments) { function(arguments...); }
+
+#ifdef __CUDACC__
+  static __device__ void require_on_gpu() { static_cast<void>(&call_on_gpu); }
+  static __device__ void call_on_gpu(const Function& function, const Arguments&... arguments) {
+    function(arguments...);
+  }
+#endif
+};
+
+/// What `explain` calls a functor.
+template <class Function>
+constexpr const char* name_of(const char* otherwise) {
+  if constexpr (requires { static_cast<const char*>(Function::name); }) {
+    return Function::name;
+  } else {
+    return otherwise;
+  }
+}
+
+}  // namespace pitchkit::detail
