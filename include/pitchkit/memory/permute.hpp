@@ -24,7 +24,7 @@ void permute_on_cpu(const PermutePlan& plan) {
 }
 
 template <class T>
-void permute_on_gpu(const GpuCall& call, const PermutePlan& plan) {
+void permute_on_gpu([[maybe_unused]] const GpuCall& call, [[maybe_unused]] const PermutePlan& plan) {
   static_assert(has_kernels<T>, "this call on GPU memory launches a kernel: make it in a .cu file");
 #ifdef __CUDACC__
   if constexpr (is_tiled(sizeof(T))) {
