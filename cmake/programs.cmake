@@ -10,15 +10,17 @@ endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capabilities RESULT_VARIABLE failed ERROR_QUIET)
-  set(architectures 90)
+  set(default_architectures 90)
   if(NOT failed AND capabilities MATCHES "^[0-9]")
     string(REPLACE "." "" capabilities "${capabilities}")
-    string(REGEX MATCHALL "[0-9]+" architectures "${capabilities}")
-    list(REMOVE_DUPLICATES architectures)
+    string(REGEX MATCHALL "[0-9]+" default_architectures "${capabilities}")
+    list(REMOVE_DUPLICATES default_architectures)
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "The GPUs to compile for")
 endif()
 enable_language(CUDA)
+if(default_architectures) # only now, as CMake 3.22's trial of them fails with current toolkits
+  set(CMAKE_CUDA_ARCHITECTURES "${default_architectures}" CACHE STRING "The GPUs to compile for" FORCE)
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for scripts/tidy.py
 
 add_library(pitchkit_options INTERFACE)
