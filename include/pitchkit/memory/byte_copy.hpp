@@ -72,13 +72,16 @@ struct ByteCopy {
   }
 };
 
+template <int N>
+void check_same_extent(const Extent<N>& src, const Extent<N>& dst) {
+  if (!(src == dst)) fail<ShapeError>("the source is ", src, " but the destination is ", dst);
+}
+
 /// The copy from `src` to `dst` with its contiguous axes folded. Throws `ShapeError` if the extents differ.
 template <class Src, class Dst>
 ByteCopy byte_copy(const Src& src, const Dst& dst) {
   constexpr int rank = Dst::rank;
-  if (!(src.extent() == dst.extent())) {
-    fail<ShapeError>("the source is ", src.extent(), " but the destination is ", dst.extent());
-  }
+  check_same_extent(src.extent(), dst.extent());
   ByteCopy copy{reinterpret_cast<const std::byte*>(src.data()), reinterpret_cast<std::byte*>(dst.data())};
   if (dst.empty()) return copy;
   copy.row_bytes = dst.extent().width * dst.layout().stride[rank - 1];

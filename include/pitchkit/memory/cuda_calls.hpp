@@ -11,8 +11,7 @@ namespace pitchkit::detail {
 inline cudaPitchedPtr pitched_pointer(const ByteCopy& copy, const void* data, std::int64_t CopyAxis::* stride) {
   const std::int64_t pitch = copy.rank > 0 ? copy.axes[0].*stride : copy.row_bytes;
   const std::int64_t slice_rows = copy.rank > 1 ? copy.axes[1].*stride / pitch : copy.rows();
-  return {const_cast<void*>(data),  // NOLINT(cppcoreguidelines-pro-type-const-cast): the same type serves sources
-          static_cast<std::size_t>(pitch), static_cast<std::size_t>(copy.row_bytes),
+  return {const_cast<void*>(data), static_cast<std::size_t>(pitch), static_cast<std::size_t>(copy.row_bytes),
           static_cast<std::size_t>(slice_rows)};
 }
 

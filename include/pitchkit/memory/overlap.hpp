@@ -19,8 +19,8 @@ class StrideSums {
 
   /// Also true if a million steps have not settled it, which only unlike, interleaved pitches can need.
   /// `reach` is the greatest sum of the terms from `first` on.
-  bool contains(std::int64_t distance, std::int64_t reach, int first = 0) {  // NOLINT(misc-no-recursion)
-    if (first == count_ || --steps_left_ < 0) return true;
+  bool contains(std::int64_t distance, std::int64_t reach, int first = 0) {
+    if (first >= min(count_, Capacity) || --steps_left_ < 0) return true;
     const Term& term = terms_[first];
     const std::int64_t rest = reach - (term.stride * term.most);
     const std::int64_t fewest = distance > rest ? ceil_div(distance - rest, term.stride) : 0;

@@ -42,10 +42,7 @@ void launch_rows(const GpuCall& /*call*/, const ByteCopy& /*rows*/, const Source
 /// Enqueues `copy` as a kernel. A template, so that only programs that copy compile it.
 template <class Source = SameRows>
 void launch_copy(const GpuCall& call, const ByteCopy& copy) {
-  const int alignment = copy.alignment();
-  if (alignment == row_word_bytes) return launch_rows<RowWord>(call, copy, Source{});
-  if (alignment >= 4) return launch_rows<std::uint32_t>(call, copy, Source{});
-  launch_rows<std::uint8_t>(call, copy, Source{});
+  with_row_unit(copy, [&](auto unit) { launch_rows<decltype(unit)>(call, copy, Source{}); });
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

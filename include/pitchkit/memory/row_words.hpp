@@ -120,6 +120,15 @@ struct SameRows {
   }
 };
 
+/// Calls `visit` with a value of the widest unit that a plain copy's rows allow.
+template <class Visit>
+void with_row_unit(const ByteCopy& copy, Visit visit) {
+  const int alignment = copy.alignment();
+  if (alignment == row_word_bytes) return visit(RowWord{});
+  if (alignment >= 4) return visit(std::uint32_t{});
+  visit(std::uint8_t{});
+}
+
 /// One thread's work, for an `index` below `grid.words`. All rows' addresses and lengths are multiples of `Unit`.
 template <class Unit, class Source>
 PITCHKIT_HOST_DEVICE void write_row_word(const RowGrid& grid, const Source& source, std::uint64_t index) {

@@ -43,7 +43,7 @@ struct LoadedKernel {
 
 /// Names one life of a context: a handle comes back after a reset or a destruction, an id never does. 0 if it is over.
 inline std::uint64_t context_id(CUcontext context) {
-  unsigned long long id = 0;  // NOLINT(google-runtime-int)
+  unsigned long long id = 0;
   return context != nullptr && driver().get_context_id(context, &id) == CUDA_SUCCESS ? id + 1 : 0;
 }
 

@@ -14,7 +14,7 @@ struct Driver {
   CUresult (*get_current_context)(CUcontext*);
   CUresult (*push_context)(CUcontext);
   CUresult (*pop_context)(CUcontext*);
-  CUresult (*get_context_id)(CUcontext, unsigned long long*);  // NOLINT(google-runtime-int)
+  CUresult (*get_context_id)(CUcontext, unsigned long long*);
   CUresult (*retain_primary_context)(CUcontext*, CUdevice);
   CUresult (*release_primary_context)(CUdevice);
   CUresult (*get_stream_context)(CUstream, CUcontext*);

@@ -6,6 +6,13 @@
 
 namespace pitchkit::detail {
 
+/// `Destroy`, for what a kernel or copy may still be using and CUDA does not wait for by itself.
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+cudaError_t when_idle(Handle handle) {
+  discard(cudaDeviceSynchronize());
+  return Destroy(handle);
+}
+
 /// Calls `Destroy` on a handle in the context that made it, from any thread, unless that context took it along.
 template <class Handle, cudaError_t (*Destroy)(Handle)>
 class Owned {
