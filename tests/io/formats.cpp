@@ -149,7 +149,9 @@ TEST_CASE("a PNG whose chunks are intact but wrong is refused") {
   CHECK_THAT(refusal(Png{.chunks = png_chunk("NEWS", "")}.with(stored("\0a"s))), ContainsSubstring("NEWS"));
 
   const std::vector<std::uint8_t> zeros(100'000);
-  const std::string bomb(pk::detail::io::text_of(pk::detail::io::Deflater().compress(zeros, true)));
+  const std::string wide =
+      encode(".png", pk::HostView<const std::uint8_t, 2>(zeros.data(), pk::shape(1, zeros.size())));
+  const std::string bomb = wide.substr(wide.find("IDAT") + 4);
   CHECK_THAT(refusal(Png{}.with(bomb)), ContainsSubstring("corrupt"));
 }
 

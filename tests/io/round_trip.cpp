@@ -51,18 +51,6 @@ TEST_CASE("PFM keeps the bits of any float") {
   CHECK(decode(file) == Samples{0, 0, 0, 0});
 }
 
-TEST_CASE("PNG compresses flat and very skewed data") {
-  std::vector<std::uint8_t> row(1 << 18);
-  const pk::HostView<std::uint8_t, 2> image(row.data(), pk::shape(1, row.size()));
-  CHECK(encode(".png", image).size() < row.size() / 100);
-
-  // Each step is half as common as the one before, which asks for Huffman words longer than deflate allows.
-  for (std::size_t x = 1; x < row.size(); ++x) row[x] = static_cast<std::uint8_t>(row[x - 1] + std::countr_zero(x));
-  const std::string file = encode(".png", image);
-  CHECK(file.size() < row.size() / 3);
-  CHECK((decode(file) == samples(image)));
-}
-
 TEST_CASE("JPEG comes closer as its quality rises") {
   pk::HostArray<pk::Rgb8, 2> whole(pk::shape(70, 101));
   for (int y = 0; y < 70; ++y) {
@@ -78,21 +66,6 @@ TEST_CASE("JPEG comes closer as its quality rises") {
 
   const auto gray = random_image<std::uint8_t>(33, 17);
   CHECK(mean_difference(decode(encode(".jpg", gray, {.quality = 100})), samples(gray)) < 0.5);
-}
-
-TEST_CASE("a JPEG that is encoded in bands has no seams, whatever the number of threads") {
-  const int quality = GENERATE(90, 91);
-  const auto extent = GENERATE(pk::shape(2500, 333), pk::shape(40, 65'535));
-  const auto image = random_image<std::uint8_t>(extent.width, extent.height);
-  const std::string file = encode(".jpg", image, {.quality = quality});
-  const pk::detail::io::ByteVector in_one_piece =
-      pk::detail::io::jpeg::encode_with_stb(pk::detail::io::raster_view(image.view()), quality);
-  CHECK((decode(file) == samples(pk::load_image<std::uint8_t>(in_one_piece))));
-
-  const int threads = pk::cpu_threads();
-  pk::set_cpu_threads(threads + 3);
-  CHECK((encode(".jpg", image, {.quality = quality}) == file));
-  pk::set_cpu_threads(threads);
 }
 
 TEST_CASE("depth changes keep white white, and gray is the luma of the result") {

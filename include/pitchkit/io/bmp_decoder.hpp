@@ -3,11 +3,21 @@
 
 #include <bit>
 #include <pitchkit/core/saturate.hpp>
-#include <pitchkit/io/bmp_rows.hpp>
 #include <pitchkit/io/decoder.hpp>
 #include <pitchkit/io/palette.hpp>
 
 namespace pitchkit::detail::io {
+
+/// The bytes from one row of a BMP to the next.
+inline std::size_t bmp_pitch(std::size_t width, std::size_t bits) { return ceil_div(width * bits, 32) * 4; }
+
+/// Turns BGR into RGB, and keeps any fourth channel.
+template <int Channels>
+void swap_red_and_blue(const std::uint8_t* __restrict from, std::size_t width, std::uint8_t* __restrict to) {
+  for (std::size_t x = 0; x < width; ++x, from += Channels, to += Channels) {
+    for (int c = 0; c < Channels; ++c) to[c] = from[c < 3 ? 2 - c : c];
+  }
+}
 
 class BmpDecoder final : public Decoder {
  public:

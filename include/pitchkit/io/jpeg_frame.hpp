@@ -2,9 +2,9 @@
 #pragma once
 
 #include <pitchkit/io/decoder.hpp>
-#include <pitchkit/io/jpeg_encoder.hpp>
 #include <pitchkit/io/jpeg_markers.hpp>
 #include <pitchkit/io/stb.hpp>
+#include <pitchkit/io/stb_encoders.hpp>
 
 namespace pitchkit::detail::io::jpeg {
 
@@ -76,7 +76,7 @@ struct Frame {
   /// Frames of Motion JPEG leave out the standard's Huffman tables. stb's writer has them, so this reads its output.
   void assume_standard_huffman_tables() {
     const std::uint8_t pixel = 0;
-    const ByteVector file = encode_with_stb({{shape(1, 1)}, &pixel, 1}, 1);
+    const ByteVector file = encode_with_stb(stb::stbi_write_jpg_to_func, {{shape(1, 1)}, &pixel, 1}, 1);
     Input input(file);
     read_tables(huffman_tables, find_segment(input, huffman_tables));
   }

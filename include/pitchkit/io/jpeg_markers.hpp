@@ -18,7 +18,6 @@ enum Marker : std::uint8_t {
   end_of_image = 0xd9,
   start_of_scan = 0xda,
   number_of_lines = 0xdc,
-  restart_interval = 0xdd,
   hierarchy = 0xde,
   exif = 0xe1,
   prefix = 0xff,

@@ -65,8 +65,8 @@ class Output {
   }
 
   void write(ByteSpan bytes) {
-    append(pending_, bytes);
-    if (pending_.size() >= write_size) flush();
+    if (pending_.size() + bytes.size() > write_size) flush();
+    bytes.size() > write_size ? write_now(bytes) : append(pending_, bytes);
   }
 
   void commit() {
@@ -102,12 +102,16 @@ class Output {
     ::fchmod(file_.get(), (old.st_mode & (S_IRWXU | S_IRWXO)) | group);
   }
 
-  void flush() {
-    for (ByteSpan rest = pending_; !rest.empty();) {
-      const ssize_t written = uninterrupted([&] { return write_without_signals(file_.get(), rest); });
+  void write_now(ByteSpan bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = uninterrupted([&] { return write_without_signals(file_.get(), bytes); });
       if (written < 0) fail_from_errno();
-      rest = rest.subspan(static_cast<std::size_t>(written));
+      bytes = bytes.subspan(static_cast<std::size_t>(written));
     }
+  }
+
+  void flush() {
+    write_now(pending_);
     pending_.clear();
   }
 

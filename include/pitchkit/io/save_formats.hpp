@@ -1,10 +1,8 @@
 // The formats that can be written, and what each can hold.
 #pragma once
 
-#include <pitchkit/io/bmp_encoder.hpp>
-#include <pitchkit/io/jpeg_encoder.hpp>
 #include <pitchkit/io/netpbm_encoder.hpp>
-#include <pitchkit/io/png_encoder.hpp>
+#include <pitchkit/io/stb_encoders.hpp>
 
 namespace pitchkit::detail::io {
 
@@ -15,7 +13,7 @@ struct SaveFormat {
   }
 
   [[nodiscard]] bool holds_size(const Raster& image) const {
-    return max(image.width(), image.height()) <= longest_side &&
+    return max(image.width(), image.height()) <= longest_side && image.width() * image.height() <= most_pixels &&
            round_up(image.row_bytes(), 4) * image.height() <= most_bytes;
   }
 
@@ -25,6 +23,7 @@ struct SaveFormat {
   Depth deepest;
   std::string_view channel_counts;
   std::size_t longest_side = SIZE_MAX;
+  std::size_t most_pixels = SIZE_MAX;
   std::size_t most_bytes = SIZE_MAX;
 };
 
@@ -35,16 +34,16 @@ void lossless(Output& output, const RasterView& image, int /*quality*/) {
 
 /// In the order in which they are suggested.
 inline std::span<const SaveFormat> save_formats() {
-  // A BMP's header takes up to 2 KiB of its 32-bit size.
+  // Apart from the side of a JPEG, the limits keep the ints that stb counts in from overflowing.
   static constexpr SaveFormat formats[] = {
-      {".png", lossless<write_png>, Depth::u8, Depth::u16, "1234", INT32_MAX},
+      {".png", lossless<write_png>, Depth::u8, Depth::u16, "1234", 1 << 24, SIZE_MAX, 1 << 30},
       {".pgm", lossless<write_pnm>, Depth::u8, Depth::u16, "1"},
       {".ppm", lossless<write_pnm>, Depth::u8, Depth::u16, "3"},
       {".pnm", lossless<write_pnm>, Depth::u8, Depth::u16, "13"},
       {".pfm", lossless<write_pfm>, Depth::f32, Depth::f32, "13"},
-      {".bmp", lossless<write_bmp>, Depth::u8, Depth::u8, "134", INT32_MAX, UINT32_MAX - 2048},
-      {".jpg", jpeg::write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX},
-      {".jpeg", jpeg::write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX}};
+      {".bmp", lossless<write_bmp>, Depth::u8, Depth::u8, "134", SIZE_MAX, 500'000'000},
+      {".jpg", write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX, SIZE_MAX, INT32_MAX},
+      {".jpeg", write_jpeg, Depth::u8, Depth::u8, "13", UINT16_MAX, SIZE_MAX, INT32_MAX}};
   return formats;
 }
 

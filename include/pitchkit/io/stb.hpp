@@ -6,6 +6,7 @@
 #include <cassert>
 #include <climits>
 #include <cstdint>
+#include <new>
 // NOLINTBEGIN(modernize-deprecated-headers)
 #include <math.h>
 #include <stdarg.h>
@@ -34,7 +35,8 @@
   X("STBI_NO_PSD") X("STBI_NO_TGA") X("STBI_NO_GIF") X("STBI_NO_HDR") X("STBI_NO_PIC") X("STBI_NO_PNM") \
   X("STBI_NO_STDIO") X("STBI_NO_LINEAR") X("STBI_NO_FAILURE_STRINGS") X("stbi__err") X("STBI_THREAD_LOCAL") \
   X("INCLUDE_STB_IMAGE_WRITE_H") X("STB_IMAGE_WRITE_IMPLEMENTATION") X("STB_IMAGE_WRITE_STATIC") X("STBIWDEF") \
-  X("STBIW_MALLOC") X("STBIW_REALLOC") X("STBIW_REALLOC_SIZED") X("STBIW_FREE") X("STBIW_MEMMOVE") X("STBIW_ASSERT")
+  X("STBIW_MALLOC") X("STBIW_REALLOC") X("STBIW_REALLOC_SIZED") X("STBIW_FREE") X("STBIW_MEMMOVE") X("STBIW_ASSERT") \
+  X("STBIW_ZLIB_COMPRESS")
 // clang-format on
 PITCHKIT_EACH_STB_MACRO(PITCHKIT_PUSH_MACRO)
 
@@ -49,6 +51,11 @@ PITCHKIT_EACH_STB_MACRO(PITCHKIT_PUSH_MACRO)
 #undef STBI_NO_JPEG
 #undef STBI_NO_PNG
 #undef STBI_NO_ZLIB
+#undef STBIW_MALLOC
+#undef STBIW_REALLOC
+#undef STBIW_REALLOC_SIZED
+#undef STBIW_FREE
+#undef STBIW_ZLIB_COMPRESS
 #undef INCLUDE_STB_IMAGE_WRITE_H
 
 #define STBIDEF static
@@ -61,6 +68,9 @@ PITCHKIT_EACH_STB_MACRO(PITCHKIT_PUSH_MACRO)
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
+#define STBIW_MALLOC malloc
+#define STBIW_REALLOC realloc_or_throw
+#define STBIW_FREE free
 
 namespace pitchkit::detail::io::stb {
 
@@ -73,6 +83,13 @@ struct stbi_io_callbacks {
   void (*skip)(void* user, int count);
   int (*eof)(void* user);
 };
+
+/// stb's compressor would write past a buffer that it failed to grow.
+inline void* realloc_or_throw(void* memory, size_t size) {
+  void* grown = realloc(memory, size);
+  if (grown == nullptr) throw std::bad_alloc();
+  return grown;
+}
 
 #if __has_include(<stb_image.h>)
 #include <stb_image.h>

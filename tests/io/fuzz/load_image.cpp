@@ -1,4 +1,4 @@
-// A libFuzzer target: any bytes give an image or an IoError, and what the PNG writer makes of them reads back the same.
+// A libFuzzer target: any bytes give an image or an IoError.
 #include <pitchkit/io.hpp>
 
 namespace pk = pitchkit;
@@ -14,15 +14,6 @@ void load(io::ByteSpan file) {
   }
 }
 
-void check_deflate(io::ByteSpan data) {
-  io::Deflater deflater;
-  const std::string_view stream = io::text_of(deflater.compress(data, true));
-  std::string inflated(data.size(), '\0');
-  io::stb::stbi_zlib_decode_buffer(inflated.data(), static_cast<int>(data.size()), stream.data(),
-                                   static_cast<int>(stream.size()));
-  if (inflated != io::text_of(data)) std::abort();
-}
-
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
@@ -34,6 +25,5 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } else {
     load<pk::Vec<float, 3>>(file);
   }
-  if (size % 16 == 1 && size <= io::Deflater::largest_block) check_deflate(file);
   return 0;
 }
