@@ -15,7 +15,8 @@ using bench::Trial;
 /// The call that a user would write: `cudaMemcpy` if both sides are packed, and `cudaMemcpy2D` otherwise.
 template <class Src, class Dst>
 void raw_copy(const Src& src, const Dst& dst, pk::OptionalStream stream) {
-  const auto [named, width, height] = src.extent();
+  const std::int64_t width = src.extent().width;
+  const std::int64_t height = src.extent().height;
   constexpr auto kind = cudaMemcpyDefault;
   if (src.pitch() == width && dst.pitch() == width) {
     check(stream ? cudaMemcpyAsync(dst.data(), src.data(), src.size(), kind, stream->get())
@@ -61,14 +62,16 @@ auto transfer(Way way, bench::RingLayout layout, bool is_enqueued = false) {
   };
 }
 
-/// From a region of a wider image to packed rows.
-void gather_rows(Trial& trial) {
-  const auto [named, width, height] = trial.size();
-  const bench::Ring<Byte, 2> wide({.width = width + 512, .height = height});
-  const bench::Ring<Byte, 2> packed(trial.size(), {.packed = true});
-  compare(
-      trial, 2 * packed.bytes(), [&](int i) { return wide[i].roi({.width = trial.size().width}); },
-      [&](int i) { return packed[i]; }, bench::stream());
+/// From a region of a wider image to packed rows, or the other way.
+template <bool Scatters>
+void copy_rows(Trial& trial) {
+  const bench::Size size = trial.size();
+  const bench::Ring<Byte, 2> wide({.width = size.width + 512, .height = size.height});
+  const bench::Ring<Byte, 2> packed(size, {.packed = true});
+  const auto side = [&](bool is_packed) {
+    return [&, is_packed](int i) { return is_packed ? packed[i] : wide[i].roi({.width = size.width}); };
+  };
+  compare(trial, 2 * packed.bytes(), side(Scatters), side(!Scatters), bench::stream());
 }
 
 void copy_packed(Trial& trial) {
@@ -131,7 +134,7 @@ const bench::RowOptions frames{Clock::wall,
 const bench::RowOptions pitched{Clock::wall,
                                 {rows_of(4, 4), rows_of(100, 100), rows_of(4, 1 << 18), rows_of(64, 1 << 18),
                                  bench::vga, bench::full_hd, rows_of(1001, 100'000)}};
-const bench::RowOptions gathered{
+const bench::RowOptions device_rows{
     Clock::device,
     {rows_of(4, 4), rows_of(4, 1 << 18), rows_of(8, 1 << 18), rows_of(12, 1 << 18), rows_of(33, 1 << 18),
      rows_of(64, 1 << 18), rows_of(1001, 1 << 17), bench::ultra_hd, rows_of(3840, 58'000)}};
@@ -146,7 +149,8 @@ const bench::Row rows[] = {{"copy pageable up", transfer<pk::Pageable>(Way::up, 
                            {"copy pinned down, enqueued", transfer<pk::Pinned>(Way::down, packed, true), frames},
                            {"copy pinned rows up", transfer<pk::Pinned>(Way::up, {}), pitched},
                            {"copy pinned rows down", transfer<pk::Pinned>(Way::down, {}), pitched},
-                           {"copy device rows", gather_rows, gathered},
+                           {"copy device rows, gathered", copy_rows<false>, device_rows},
+                           {"copy device rows, scattered", copy_rows<true>, device_rows},
                            {"copy device", copy_packed, {.sizes = {rows_of(4, 1), bench::ultra_hd, bench::huge}}},
                            {"copy host", copy_on_host, {.clock = Clock::cpu}},
                            {"fill u8", fill},

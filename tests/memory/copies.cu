@@ -59,6 +59,20 @@ TEST_CASE("staged copies are right for long, odd and narrow rows", "[gpu]") {
   }
 }
 
+TEST_CASE("narrow rows cross the bus packed", "[gpu][quick]") {
+  layouts::Random random(10);
+  for (const auto& extent :
+       {pk::shape(40'000, 3), pk::shape(40'000, 4), pk::shape(33'000, 20), pk::shape(1'200'000, 32)}) {
+    pk::HostArray<std::byte, 2, pk::Pinned> in(extent);
+    std::memcpy(in.data(), random.bytes(in.size()).data(), in.size());
+    const auto device = pk::to_device(in);
+    const auto out = pk::to_host<pk::Pinned>(device);
+    CHECK(pk::plan_copy(device, in).route() == pk::CopyRoute::packed);
+    CHECK(std::equal(in.begin(), in.end(), out.begin()));
+    CHECK(std::memcmp(pk::to_host(device.slice(7)).data(), &in(7, 0), extent.width) == 0);
+  }
+}
+
 TEST_CASE("the calls between two GPUs are right when both are the same", "[gpu][quick]") {
   layouts::Random random(7);
   for (int round = 0; round < 30; ++round) {
@@ -76,6 +90,7 @@ TEST_CASE("fill and pad on the GPU equal their references", "[gpu][quick]") {
     check_fill_and_pad<std::uint16_t>(random, random.extent<1>(900, 1));
     check_fill_and_pad<pk::Vec<int, 3>>(random, random.extent<4>(50, 4));
   }
+  check_fill_and_pad<pk::Rgb8>(random, pk::shape(2000, 1501));
 }
 
 TEST_CASE("offsets beyond 32 bits reach the last rows", "[gpu]") {
@@ -143,7 +158,7 @@ TEST_CASE("copies, fill and pad are captured on their first call and replay on n
   const pk::Context context(0);
   const pk::ContextScope scope(context);
   const auto padding = pk::Padding::around(2);
-  pk::HostArray<std::uint16_t, 2, pk::Pinned> in(pk::shape(5000, GENERATE(3, 700)));
+  pk::HostArray<std::uint16_t, 2, pk::Pinned> in(pk::shape(33'000, GENERATE(3, 70)));
   pk::HostArray<std::uint16_t, 2, pk::Pinned> out(pk::padded(in.extent(), padding));
   pk::HostArray<std::uint16_t, 2> expected(out.extent());
   const pk::Stream stream;
@@ -165,7 +180,7 @@ TEST_CASE("copies, fill and pad are captured on their first call and replay on n
   }
 }
 
-TEST_CASE("rows are copied between two contexts of one GPU", "[gpu][quick]") {
+TEST_CASE("rows are copied between two contexts of one GPU, but no kernel is given both", "[gpu][quick]") {
   pk::DeviceArray<int, 2> here(pk::shape(100, 3));
   const pk::Context context(0);
   const pk::ContextScope scope(context);
@@ -173,4 +188,8 @@ TEST_CASE("rows are copied between two contexts of one GPU", "[gpu][quick]") {
   pk::fill(here, 4);
   pk::copy(here, there);
   CHECK(is_all(there.view(), 4));
+
+  const pk::Stream stream;
+  CHECK_THROWS_WITH(pk::fill(here, 5, stream), ContainsSubstring("another context"));
+  CHECK_THROWS_WITH(pk::pad({}, here, there), ContainsSubstring("another context"));
 }

@@ -43,11 +43,13 @@ void simulate(const cudaMemcpy3DParms& call) {
 
 /// Does the work of each of the row kernel's threads.
 template <class Unit, class Source>
-void simulate_kernel(const ByteCopy& rows, const Source& source) {
+void simulate_kernel(const ByteCopy& rows, const Source& source, int bytes_per_thread = 16) {
   using pk::detail::RowGrid;
   for (std::int64_t launch = 0; launch < rows.parts(RowGrid::max_rank); ++launch) {
-    const RowGrid grid(rows.part(RowGrid::max_rank, launch));
-    for (std::uint64_t word = 0; word < grid.words; ++word) pk::detail::write_row_word<Unit>(grid, source, word);
+    const RowGrid grid(rows.part(RowGrid::max_rank, launch), bytes_per_thread);
+    for (std::uint64_t thread = 0; thread < grid.threads; ++thread) {
+      pk::detail::write_row_words<Unit>(grid, source, thread);
+    }
   }
 }
 
@@ -75,7 +77,8 @@ void check_copies(layouts::Random& random, const pk::Extent<N>& extent) {
     }
   }));
   REQUIRE(writes(operands.dst, expected, [&] {
-    pk::detail::with_row_unit(whole, [&]<class Unit>(Unit) { simulate_kernel<Unit>(whole, pk::detail::SameRows{}); });
+    pk::detail::with_row_unit(
+        whole, [&](auto unit, int bytes) { simulate_kernel<decltype(unit)>(whole, pk::detail::SameRows{}, bytes); });
   }));
   REQUIRE(writes(operands.dst, expected, [&] {
     Buffer chunk(random.between(1, 1 + whole.bytes()));
@@ -83,7 +86,7 @@ void check_copies(layouts::Random& random, const pk::Extent<N>& extent) {
     for (std::int64_t i = 0; i < pieces.count(); ++i) {
       if (pieces[i].bytes() > std::ssize(chunk)) FAIL("a piece is larger than its chunk");
       const pk::detail::TwoLegs legs(pieces[i], chunk.data());
-      pk::detail::copy_rows(legs.in);
+      pk::detail::copy_on_threads(legs.in, pk::detail::copy_rows_for_gpu);
       pk::detail::copy_rows(legs.out);
     }
   }));
@@ -101,7 +104,8 @@ void check_fill_and_pad(layouts::Random& random, const pk::Extent<N>& extent) {
   const Buffer padded = operands.padded(padding);
   REQUIRE(writes(operands.dst, padded, [&] { pk::pad(padding, src, dst); }));
   REQUIRE(writes(operands.dst, padded, [&] {
-    simulate_kernel<Unit>(pk::detail::unfolded_rows(src, dst), pk::detail::padded_rows(src, padding));
+    simulate_kernel<Unit>(pk::detail::unfolded_rows(src, dst), pk::detail::padded_rows(src, padding),
+                          16 * random.between(1, 4));
   }));
   const T value = *src.data();
   const Buffer filled = operands.filled(value);
@@ -147,6 +151,8 @@ TEST_CASE("a plan leaves CUDA's calls where they are slow") {
   CHECK(route(device, host, 4, 4) == pk::CopyRoute::cuda_calls);
   CHECK(route(pinned, device, 2160, 3840) == pk::CopyRoute::cuda_calls);
   CHECK(route(pinned, device, 100000, 4) == pk::CopyRoute::kernel);
+  CHECK(route(device, pinned, 100000, 4) == pk::CopyRoute::cuda_calls);  // the bus has to scatter them
+  CHECK(route(host, device, 100, 1001) == pk::CopyRoute::staged);
   CHECK(route(device, device, 2160, 3840) == pk::CopyRoute::kernel);
   CHECK(route(device, device, 2160, 3840, false) == pk::CopyRoute::cuda_calls);
 }
@@ -156,6 +162,7 @@ TEST_CASE("every route's arithmetic equals an element-wise copy on random layout
   for (int round = 0; round < 300; ++round) {
     check_copies<std::uint8_t>(random, random.extent<1>(200, 1));
     check_copies<std::uint8_t>(random, random.extent<3>(70, 5));
+    check_copies<std::uint8_t>(random, random.extent<2>(2000, 3));
     check_copies<float3>(random, random.extent<4>(9, 4));
     check_copies<std::uint8_t>(random, random.extent<7>(5, 3));
   }

@@ -1,4 +1,5 @@
 // A strided copy as plain data, whatever its element type and rank.
+// The loops over axes are kept out of line: unrolled at each use, they would only add to every program's build time.
 #pragma once
 
 #include <cstddef>
@@ -42,14 +43,14 @@ struct ByteCopy {
   }
 
   /// How many positions the axes from `kept` outwards have.
-  [[nodiscard]] std::int64_t parts(int kept) const {
+  [[nodiscard, gnu::noinline]] std::int64_t parts(int kept) const {
     std::int64_t count = 1;
     for (int axis = kept; axis < rank; ++axis) count *= axes[axis].size;
     return count;
   }
 
   /// The copy of the `kept` innermost axes at one of those positions.
-  [[nodiscard]] ByteCopy part(int kept, std::int64_t index) const {
+  [[nodiscard, gnu::noinline]] ByteCopy part(int kept, std::int64_t index) const {
     ByteCopy inner = *this;
     inner.rank = min(kept, rank);
     for (int axis = kept; axis < rank; index /= axes[axis++].size) inner.advance(axes[axis], index % axes[axis].size);
@@ -63,6 +64,15 @@ struct ByteCopy {
 
   [[nodiscard]] std::int64_t rows() const { return parts(0); }
   [[nodiscard]] std::int64_t bytes() const { return rows() * row_bytes; }
+
+  /// Whether one side, named by its stride, is a single run of bytes.
+  [[nodiscard]] bool is_gapless(std::int64_t CopyAxis::* stride) const {
+    std::int64_t run = row_bytes;
+    for (int axis = 0; axis < rank; run *= axes[axis++].size) {
+      if (axes[axis].*stride != run) return false;
+    }
+    return true;
+  }
 
   /// The greatest power of two, up to 16, of which the addresses of all rows and their length are multiples.
   [[nodiscard]] int alignment() const {
@@ -106,7 +116,7 @@ void for_each_row(const ByteCopy& copy, Visit visit) {
 /// Cuts a copy that is not empty into boxes of at most `most_bytes`. A longer row is cut at multiples of that.
 class Pieces {
  public:
-  Pieces(const ByteCopy& whole, std::int64_t most_bytes) : whole_(whole), step_(most_bytes) {
+  [[gnu::noinline]] Pieces(const ByteCopy& whole, std::int64_t most_bytes) : whole_(whole), step_(most_bytes) {
     CopyAxis cut{whole.row_bytes, 1, 1};
     while (kept_ < whole.rank && cut.size <= step_) {
       step_ /= cut.size;
@@ -118,7 +128,7 @@ class Pieces {
 
   [[nodiscard]] std::int64_t count() const { return cuts_ * whole_.parts(kept_); }
 
-  [[nodiscard]] ByteCopy operator[](std::int64_t index) const {
+  [[nodiscard, gnu::noinline]] ByteCopy operator[](std::int64_t index) const {
     ByteCopy piece = whole_.part(kept_, index / cuts_);
     const std::int64_t first = index % cuts_ * step_;
     piece.advance(cut_, first);
@@ -132,6 +142,21 @@ class Pieces {
   CopyAxis cut_;       ///< the outermost axis that a piece has; the bytes of a row if it has none
   std::int64_t step_;  ///< how much of that axis a piece takes
   std::int64_t cuts_ = 0;
+};
+
+/// A piece of a copy as two copies, through packed rows at `chunk`.
+struct TwoLegs {
+  [[gnu::noinline]] TwoLegs(const ByteCopy& piece, std::byte* chunk)
+      : in{piece.src, chunk, piece.row_bytes}, out{chunk, piece.dst, piece.row_bytes} {
+    std::int64_t packed_stride = piece.row_bytes;
+    for (int axis = 0; axis < piece.rank; packed_stride *= piece.axes[axis++].size) {
+      in.fold({piece.axes[axis].size, piece.axes[axis].src_stride, packed_stride});
+      out.fold({piece.axes[axis].size, packed_stride, piece.axes[axis].dst_stride});
+    }
+  }
+
+  ByteCopy in;
+  ByteCopy out;
 };
 
 }  // namespace pitchkit::detail

@@ -10,6 +10,10 @@ inline namespace PITCHKIT_KERNEL_ABI {
 
 template <class Src, class Dst>
 void copy_views(const Src& src, const Dst& dst, OptionalStream stream) {
+  if constexpr (Src::space == Space::mapped && Dst::space == Space::mapped) {
+    // With no stream to keep in order, the CPU spares the two crossings of the bus.
+    if (!stream) return copy_views(HostView<typename Src::element_type, Src::rank>(src), dst, stream);
+  }
   const CopyPlan plan = pitchkit::plan_copy(src, dst);
   if (plan.route() == CopyRoute::nothing) return;
   if constexpr (runs_on_cpu(Src::space, Dst::space)) {

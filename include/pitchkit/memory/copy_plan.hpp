@@ -17,6 +17,7 @@ enum class CopyRoute : std::uint8_t {
   cpu,         ///< `memcpy`, on several threads if it is large
   cuda_calls,  ///< the plan's CUDA calls
   kernel,      ///< a kernel, which reaches pinned memory across the bus
+  packed,      ///< a kernel that packs narrow rows on the GPU, and one `cudaMemcpy` to the host
   staged,      ///< threads that pack and unpack pageable memory through pinned chunks
 };
 
@@ -25,7 +26,10 @@ enum class CopyRoute : std::uint8_t {
 class CopyPlan {
  public:
   CopyPlan(const detail::ByteCopy& copy, Space from, Space to, bool has_kernels)
-      : copy_(copy), call_axes_(choose_call_axes()), route_(choose_route(from, to, has_kernels)) {}
+      : copy_(copy),
+        is_upload_(to == Space::device),
+        call_axes_(choose_call_axes()),
+        route_(choose_route(from, to, has_kernels)) {}
 
   [[nodiscard]] CopyRoute route() const { return route_; }
   [[nodiscard]] std::int64_t bytes() const { return copy_.bytes(); }
@@ -50,6 +54,14 @@ class CopyPlan {
 
   [[nodiscard]] const detail::ByteCopy& folded() const { return copy_; }
 
+  /// Whether, for pageable memory, the calls would spend their time on the rows rather than on the bytes.
+  [[nodiscard]] bool has_slow_pageable_rows() const {
+    if (call_count() >= 8) return true;
+    if (!is_upload_) return copy_.rows() >= 32;
+    if (row_bytes() <= 16) return copy_.rows() >= 2048;
+    return row_bytes() % 32 != 0 && copy_.rows() >= 64 && bytes() >= 4096;
+  }
+
   /// Prints one line, such as "1 cudaMemcpy2D of 1080 rows of 1000 bytes (pitch 1000 -> 1024)".
   friend std::ostream& operator<<(std::ostream& out, const CopyPlan& plan) {
     if (plan.route_ == CopyRoute::nothing) return out << "nothing to copy";
@@ -57,6 +69,7 @@ class CopyPlan {
       return out << plan.copy_.rows() << " memcpy of " << plan.row_bytes() << " bytes on the CPU";
     }
     if (plan.route_ == CopyRoute::kernel) out << "a kernel in place of ";
+    if (plan.route_ == CopyRoute::packed) out << "a packing kernel and 1 cudaMemcpy in place of ";
     if (plan.route_ == CopyRoute::staged) out << "threads and pinned chunks in place of ";
     const detail::ByteCopy call = plan.call(0);
     const char* const names[] = {" cudaMemcpy of ", " cudaMemcpy2D of ", " cudaMemcpy3D of "};
@@ -101,18 +114,35 @@ class CopyPlan {
     return best;
   }
 
+  /// The sizes here and in the functions that it calls are where the routes break even on an H100.
   [[nodiscard]] CopyRoute choose_route(Space from, Space to, bool has_kernels) const {
     if (bytes() == 0) return CopyRoute::nothing;
     if (detail::runs_on_cpu(from, to)) return CopyRoute::cpu;
     if (from == Space::host || to == Space::host) {
-      return bytes() >= (1 << 20) || copy_.rows() >= 4096 ? CopyRoute::staged : CopyRoute::cuda_calls;
+      return bytes() >= (768 << 10) || has_slow_pageable_rows() ? CopyRoute::staged : CopyRoute::cuda_calls;
     }
     if (!has_kernels) return CopyRoute::cuda_calls;
-    const bool is_faster = from == to ? copy_.rank > 0 : call_count() > 1 || (copy_.rank > 0 && row_bytes() < 512);
-    return is_faster ? CopyRoute::kernel : CopyRoute::cuda_calls;
+    if (from == Space::mapped && to == from) return CopyRoute::kernel;  // CUDA's call would not be enqueued
+    if (copy_.rank == 0) return CopyRoute::cuda_calls;
+    if (from == to) return CopyRoute::kernel;
+    return pinned_route();
+  }
+
+  /// The copy engine beats a kernel across the bus, except for many small calls and for narrow rows, each of which
+  /// takes it as long as 64 bytes.
+  [[nodiscard]] CopyRoute pinned_route() const {
+    const std::int64_t calls = call_count();
+    if (calls >= 4 && bytes() <= calls * (64 << 10) && copy_.rows() <= calls * 256) return CopyRoute::kernel;
+    if (row_bytes() > 32 ||
+        !copy_.is_gapless(is_upload_ ? &detail::CopyAxis::src_stride : &detail::CopyAxis::dst_stride)) {
+      return CopyRoute::cuda_calls;
+    }
+    if (is_upload_) return copy_.rows() >= (row_bytes() <= 4 ? 2048 : 8192) ? CopyRoute::kernel : CopyRoute::cuda_calls;
+    return copy_.rows() >= 32768 ? CopyRoute::packed : CopyRoute::cuda_calls;  // small writes would each cross the bus
   }
 
   detail::ByteCopy copy_;
+  bool is_upload_;
   CallAxes call_axes_;
   CopyRoute route_;
 };

@@ -4,6 +4,7 @@
 #include <pitchkit/memory/copy_plan.hpp>
 #include <pitchkit/memory/cuda_calls.hpp>
 #include <pitchkit/memory/row_kernel.hpp>
+#include <pitchkit/memory/scratch.hpp>
 #include <pitchkit/memory/staged_copy.hpp>
 
 namespace pitchkit::detail {
@@ -31,19 +32,40 @@ inline void await_default_stream_of(const GpuCall& call, const PointerFacts& mem
 
 inline namespace PITCHKIT_KERNEL_ABI {
 
+/// Downloads narrow rows as one run, through scratch memory. False if there is no room for that.
+template <class Source>
+bool enqueue_packed(const GpuCall& call, const ByteCopy& copy) {
+  constexpr std::int64_t most_scratch = std::int64_t{32} << 20;
+  DeviceArray<std::byte, 1> chunk;
+  try {
+    chunk = scratch<std::byte>(call, shape(min(copy.bytes(), most_scratch)));
+  } catch (const OutOfMemory&) {
+    return false;
+  }
+  const Pieces pieces(copy, most_scratch);
+  for (std::int64_t index = 0; index < pieces.count(); ++index) {
+    const TwoLegs legs(pieces[index], chunk.data());
+    launch_copy<Source>(call, legs.in);
+    enqueue_call(legs.out, call.stream());
+  }
+  return true;
+}
+
 /// Enqueues a copy that involves no pageable memory.
 template <bool HasKernels>
 void enqueue_copy(const GpuCall& call, const CopyPlan& plan, bool within_devices) {
-  if (plan.route() != CopyRoute::kernel && !within_devices) return enqueue_calls(plan, call.stream());
+  if (plan.route() == CopyRoute::cuda_calls && !within_devices) return enqueue_calls(plan, call.stream());
   ByteCopy copy = plan.folded();
   const PointerFacts src = pointer_facts(copy.src);
   const PointerFacts dst = pointer_facts(copy.dst);
   if (within_devices) await_default_stream_of(call, src, copy.src);
   if constexpr (HasKernels) {
+    using Source = std::enable_if_t<HasKernels, SameRows>;  // dependent, so that only copies compile the kernel
     copy.src = kernel_address(call, src);
     copy.dst = kernel_address(call, dst);
-    if (plan.route() == CopyRoute::kernel && copy.src != nullptr && copy.dst != nullptr) {
-      return launch_copy<std::enable_if_t<HasKernels, SameRows>>(call, copy);
+    if (copy.src != nullptr && copy.dst != nullptr) {
+      if (plan.route() == CopyRoute::kernel) return launch_copy<Source>(call, copy);
+      if (plan.route() == CopyRoute::packed && enqueue_packed<Source>(call, plan.folded())) return;
     }
   }
   if (within_devices && src.device != dst.device && (src.context == nullptr || dst.context == nullptr)) {
@@ -66,7 +88,9 @@ void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
     enqueue_pinned(copy);
     return StreamRef(call.stream()).synchronize();
   }
-  if (plan.route() == CopyRoute::staged) {
+  // Fewer threads than this move bytes no faster than CUDA's one.
+  const bool has_helpers = immortal<Threads<ForCopies>>().limit >= (is_upload ? 2 : 3);
+  if (plan.route() == CopyRoute::staged && (has_helpers || plan.has_slow_pageable_rows())) {
     StagedTransfer transfer(call, copy);
     if (transfer.has_buffer()) return is_upload ? transfer.upload(enqueue_pinned) : transfer.download(enqueue_pinned);
   }

@@ -48,6 +48,7 @@ namespace detail {
 /// The rows of a padded source: a source for the row kernel, whose grid has the destination's axes unfolded.
 template <std::size_t ElementBytes>
 struct PaddedRows {
+  static constexpr bool takes_several_words = true;
   static constexpr std::int64_t element_bytes = ElementBytes;
 
   struct Row {

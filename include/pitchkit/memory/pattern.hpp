@@ -13,6 +13,8 @@ using row_unit_t = std::conditional_t<alignof(T) >= 4, std::uint32_t,
 template <std::size_t ElementBytes>
 class Pattern {
  public:
+  static constexpr bool takes_several_words = false;
+
   explicit Pattern(const void* element) {
     auto* const bytes = reinterpret_cast<std::byte*>(quarters_);
     for (std::size_t i = 0; i < sizeof quarters_; ++i)

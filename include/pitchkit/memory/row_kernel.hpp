@@ -20,21 +20,23 @@ __global__ void __launch_bounds__(row_kernel_threads)
     write_rows(const __grid_constant__ RowGrid grid, const __grid_constant__ Source source) {
   const std::uint64_t index = (std::uint64_t{blockIdx.x} * row_kernel_threads) + threadIdx.x;
   await_prior_work();
-  if (index < grid.words) write_row_word<Unit>(grid, source, index);
+  if (index < grid.threads) write_row_words<Unit>(grid, source, index);
 }
 
 /// Enqueues one kernel for the four innermost axes of `rows`, at each position of the others.
 template <class Unit, class Source>
-void launch_rows(const GpuCall& call, const ByteCopy& rows, const Source& source) {
+void launch_rows(const GpuCall& call, const ByteCopy& rows, const Source& source,
+                 int bytes_per_thread = row_word_bytes) {
   for (std::int64_t index = 0, launches = rows.parts(RowGrid::max_rank); index < launches; ++index) {
-    const RowGrid grid(rows.part(RowGrid::max_rank, index));
-    const auto blocks = static_cast<unsigned>(ceil_div(grid.words, row_kernel_threads));
+    const RowGrid grid(rows.part(RowGrid::max_rank, index), bytes_per_thread);
+    const auto blocks = static_cast<unsigned>(ceil_div(grid.threads, row_kernel_threads));
     launch(call, write_rows<Unit, Source>, {blocks, row_kernel_threads}, grid, source);
   }
 }
 #else
 template <class Unit, class Source>
-void launch_rows(const GpuCall& /*call*/, const ByteCopy& /*rows*/, const Source& /*source*/) {
+void launch_rows(const GpuCall& /*call*/, const ByteCopy& /*rows*/, const Source& /*source*/,
+                 int /*bytes_per_thread*/ = 0) {
   static_assert(has_kernels<Source>, "this call on GPU memory launches a kernel: make it in a .cu file");
 }
 #endif
@@ -42,7 +44,7 @@ void launch_rows(const GpuCall& /*call*/, const ByteCopy& /*rows*/, const Source
 /// Enqueues `copy` as a kernel. A template, so that only programs that copy compile it.
 template <class Source = SameRows>
 void launch_copy(const GpuCall& call, const ByteCopy& copy) {
-  with_row_unit(copy, [&](auto unit) { launch_rows<decltype(unit)>(call, copy, Source{}); });
+  with_row_unit(copy, [&](auto unit, int bytes) { launch_rows<decltype(unit)>(call, copy, Source{}, bytes); });
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

@@ -3,6 +3,7 @@
 //
 // A source has `row(grid, position)`. What that returns has `load(x, word)`, which gives the 16 bytes from offset `x`
 // of the destination's row on or says that it cannot, and `unit<Unit>(x)`, which always can.
+// If finding a row is costly, it sets `takes_several_words`, and a thread may then be given more than one.
 #pragma once
 
 #include <cstddef>
@@ -66,8 +67,13 @@ struct RowGrid {
     std::int64_t along[max_rank]{};
   };
 
-  /// `copy` has at most `max_rank` axes.
-  explicit RowGrid(const ByteCopy& copy) : src(copy.src), dst(copy.dst), row_bytes(copy.row_bytes), rank(copy.rank) {
+  /// `copy` has at most `max_rank` axes. A thread takes `bytes_per_thread` of a row: one unit, or some words.
+  explicit RowGrid(const ByteCopy& copy, int bytes_per_thread = row_word_bytes)
+      : src(copy.src),
+        dst(copy.dst),
+        row_bytes(copy.row_bytes),
+        rank(copy.rank),
+        is_by_unit(bytes_per_thread < row_word_bytes) {
     std::int64_t strides = row_word_bytes;
     for (int axis = 0; axis < rank; ++axis) {
       axes[axis] = copy.axes[axis];
@@ -75,8 +81,9 @@ struct RowGrid {
     }
     const std::int64_t step = strides & -strides;  // rows start at multiples of this from each other
     const std::int64_t latest_start = row_word_bytes - step + (reinterpret_cast<std::intptr_t>(dst) & (step - 1));
-    words_per_row = static_cast<std::uint64_t>(ceil_div(latest_start + row_bytes, row_word_bytes));
-    words = words_per_row * static_cast<std::uint64_t>(copy.rows());
+    threads_per_row =
+        static_cast<std::uint64_t>(ceil_div((is_by_unit ? 0 : latest_start) + row_bytes, bytes_per_thread));
+    threads = threads_per_row * static_cast<std::uint64_t>(copy.rows());
   }
 
   [[nodiscard]] PITCHKIT_HOST_DEVICE Position position(std::uint64_t row) const {
@@ -108,45 +115,73 @@ struct RowGrid {
   std::byte* dst;
   std::int64_t row_bytes;
   int rank;
+  bool is_by_unit;
   CopyAxis axes[max_rank]{};
-  std::uint64_t words_per_row = 0;  ///< the most that any row touches
-  std::uint64_t words = 0;
+  std::uint64_t threads_per_row = 0;
+  std::uint64_t threads = 0;
 };
 
 /// The source of a plain copy.
 struct SameRows {
+  static constexpr bool takes_several_words = false;
+
   [[nodiscard]] static PITCHKIT_HOST_DEVICE MemoryRow row(const RowGrid& grid, const RowGrid::Position& at) {
     return {grid.src_row(at), grid.row_bytes};
   }
 };
 
-/// Calls `visit` with a value of the widest unit that a plain copy's rows allow.
+/// Calls `visit(unit, bytes_per_thread)` with a value of the widest unit that a plain copy's rows allow.
 template <class Visit>
 void with_row_unit(const ByteCopy& copy, Visit visit) {
   const int alignment = copy.alignment();
-  if (alignment == row_word_bytes) return visit(RowWord{});
-  if (alignment >= 4) return visit(std::uint32_t{});
-  visit(std::uint8_t{});
+  if (alignment == row_word_bytes) return visit(RowWord{}, row_word_bytes);
+  if (alignment < 4) return visit(std::uint8_t{}, row_word_bytes);
+  // Short rows with gaps between them are written fastest in one request, by neighbouring threads.
+  const bool scatters = copy.row_bytes <= 64 && !copy.is_gapless(&CopyAxis::dst_stride);
+  visit(std::uint32_t{}, scatters ? sizeof(std::uint32_t) : row_word_bytes);
 }
 
-/// One thread's work, for an `index` below `grid.words`. All rows' addresses and lengths are multiples of `Unit`.
+/// Writes the bytes from `x` to `end` of a row, four units at a time so that their loads are in flight together.
+template <class Unit, class Row>
+PITCHKIT_HOST_DEVICE void write_units(const Row& row, std::byte* dst, std::int64_t x, std::int64_t end) {
+  constexpr int size = sizeof(Unit);
+  for (int left = static_cast<int>(end - x); left > 0; left -= 4 * size, x += 4 * size) {
+    Unit units[4]{};
+    PITCHKIT_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i * size < left) units[i] = row.template unit<Unit>(x + (i * size));
+    }
+    PITCHKIT_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i * size < left) store_aligned(dst + x + (i * size), units[i]);
+    }
+    if constexpr (4 * size >= row_word_bytes) break;
+  }
+}
+
+/// The work of one thread below `grid.threads`. All rows' addresses and lengths are multiples of `Unit`.
 template <class Unit, class Source>
-PITCHKIT_HOST_DEVICE void write_row_word(const RowGrid& grid, const Source& source, std::uint64_t index) {
-  const std::uint64_t row_index = index / grid.words_per_row;
+PITCHKIT_HOST_DEVICE void write_row_words(const RowGrid& grid, const Source& source, std::uint64_t thread) {
+  const std::uint64_t row_index = thread / grid.threads_per_row;
   const RowGrid::Position at = grid.position(row_index);
   const auto& row = source.row(grid, at);
   std::byte* const dst = grid.dst_row(at);
-  std::int64_t x = static_cast<std::int64_t>(index - (row_index * grid.words_per_row)) * row_word_bytes;
-  if constexpr (std::same_as<Unit, RowWord>) {
-    store_aligned(dst + x, row.template unit<RowWord>(x));
-  } else {
-    x -= reinterpret_cast<std::intptr_t>(dst) & (row_word_bytes - 1);
-    RowWord word;
-    if (x >= 0 && x + row_word_bytes <= grid.row_bytes && row.load(x, word)) return store_aligned(dst + x, word);
-    const std::int64_t end = min(x + row_word_bytes, grid.row_bytes);
-    for (x = max<std::int64_t>(x, 0); x < end; x += std::int64_t{sizeof(Unit)}) {
-      store_aligned(dst + x, row.template unit<Unit>(x));
-    }
+  const auto column = static_cast<std::int64_t>(thread - (row_index * grid.threads_per_row));
+  if (std::same_as<Unit, RowWord> || grid.is_by_unit) {
+    const std::int64_t x = column * std::int64_t{sizeof(Unit)};
+    return store_aligned(dst + x, row.template unit<Unit>(x));
+  }
+  if constexpr (!std::same_as<Unit, RowWord>) {
+    std::int64_t x = (column * row_word_bytes) - (reinterpret_cast<std::intptr_t>(dst) & (row_word_bytes - 1));
+    do {
+      RowWord word;
+      if (x >= 0 && x + row_word_bytes <= grid.row_bytes && row.load(x, word)) {
+        store_aligned(dst + x, word);
+      } else {
+        write_units<Unit>(row, dst, max<std::int64_t>(x, 0), min(x + row_word_bytes, grid.row_bytes));
+      }
+      x += static_cast<std::int64_t>(grid.threads_per_row) * row_word_bytes;
+    } while (Source::takes_several_words && x < grid.row_bytes);
   }
 }
 

@@ -7,21 +7,6 @@
 
 namespace pitchkit::detail {
 
-/// A piece of a copy as two copies, through packed rows at `chunk`.
-struct TwoLegs {
-  TwoLegs(const ByteCopy& piece, std::byte* chunk)
-      : in{piece.src, chunk, piece.row_bytes}, out{chunk, piece.dst, piece.row_bytes} {
-    std::int64_t packed_stride = piece.row_bytes;
-    for (int axis = 0; axis < piece.rank; packed_stride *= piece.axes[axis++].size) {
-      in.fold({piece.axes[axis].size, piece.axes[axis].src_stride, packed_stride});
-      out.fold({piece.axes[axis].size, packed_stride, piece.axes[axis].dst_stride});
-    }
-  }
-
-  ByteCopy in;
-  ByteCopy out;
-};
-
 /// Holds a staging buffer, if one can be had, for one transfer.
 class StagedTransfer {
  public:
@@ -51,7 +36,7 @@ class StagedTransfer {
     for (std::int64_t index = 0; index < count; ++index) {
       if (index >= chunks) done(index).synchronize();
       const TwoLegs piece = legs(index);
-      copy_on_threads(piece.in);
+      copy_on_threads(piece.in, copy_rows_for_gpu);
       enqueue(piece.out);
       if (index + chunks < count) done(index).record(stream_);
     }
@@ -79,8 +64,8 @@ class StagedTransfer {
 
   /// Small chunks shorten the first and last steps, which overlap with nothing; large ones need fewer calls.
   static std::int64_t chunk_bytes(const ByteCopy& copy) {
-    constexpr std::int64_t least = std::int64_t{512} << 10;
-    return clamp(round_up(copy.bytes() / 6, least), least, StagingBuffer::chunk_bytes);
+    constexpr std::int64_t least = std::int64_t{1} << 20;
+    return clamp(round_up(copy.bytes() / chunks, least), least, StagingBuffer::chunk_bytes);
   }
 
   [[nodiscard]] Event& done(std::int64_t index) const { return buffer_->done[index % chunks]; }

@@ -35,8 +35,9 @@ struct StagingBuffer {
 
   /// Asks about the memory rather than the context, whose handle may dangle.
   [[nodiscard]] bool has_lost_its_context() const {
-    if (pointer_facts(memory.get()).allocation != allocation) context->destroyed = true;
-    return context->destroyed;
+    const bool is_gone = pointer_facts(memory.get()).allocation != allocation;
+    if (is_gone) context->destroyed = true;  // tells the events
+    return is_gone;
   }
 };
 
@@ -90,7 +91,7 @@ class StagingBuffers {
   void shrink_to_limit() {
     for (auto buffer = buffers_.begin(); buffer != buffers_.end() && held_bytes() > limit_;) {
       const bool can_go = !buffer->is_busy;
-      if (can_go) static_cast<void>(buffer->has_lost_its_context());  // tells its events
+      if (can_go) static_cast<void>(buffer->has_lost_its_context());
       buffer = can_go ? buffers_.erase(buffer) : std::next(buffer);
     }
   }

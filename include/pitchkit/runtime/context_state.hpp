@@ -53,7 +53,7 @@ struct ContextState {
   std::uint64_t id = 0;
   int device = 0;
   DeviceLimits limits;
-  std::atomic<bool> destroyed = false;  ///< by its owning `Context`, after which the driver must not see `handle`
+  std::atomic<bool> destroyed = false;  ///< if known to be; the driver must then not see `handle`
 
   std::mutex kernels_mutex;
   std::map<const void*, LoadedKernel> kernels;

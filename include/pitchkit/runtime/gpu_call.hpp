@@ -11,7 +11,8 @@ namespace pitchkit::detail {
 inline CUcontext context_for(const PointerFacts& memory) {
   if (!memory.is_on_device()) return nullptr;
   if (memory.context != nullptr) return memory.context;
-  const bool is_on_that_device = current_context_state().device == memory.device;  // pools belong to no context
+  // A pool belongs to no context, so any on its GPU will do.
+  const bool is_on_that_device = current_context_handle() != nullptr && current_context_state().device == memory.device;
   return is_on_that_device ? nullptr : ContextRef::primary(memory.device).get();
 }
 
@@ -30,6 +31,16 @@ class GpuCall {
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] const DeviceLimits& limits() const { return context_->limits; }
   [[nodiscard]] ContextState& context() const { return *context_; }
+
+  /// Throws `Error` if `data` is device memory that this context's kernels cannot reach; they would end the context.
+  void check_reaches(const void* data) const {
+    const PointerFacts memory = pointer_facts(data);
+    if (memory.is_on_device() && memory.device_alias == nullptr) {
+      fail<Error>("the memory at ", data, " belongs to another context, on GPU ", memory.device,
+                  ", than this call's, on GPU ", context_->device,
+                  ": copy it over, or use a stream of its own context");
+    }
+  }
 
   /// Whether the caller gave no stream.
   [[nodiscard]] bool is_blocking() const { return is_blocking_; }
