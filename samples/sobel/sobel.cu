@@ -4,8 +4,7 @@
 #include <pitchkit/io.hpp>
 #include <pitchkit/pitchkit.cuh>
 
-#include "common/command_line.hpp"
-#include "common/scene.hpp"
+#include "common/filter_file.cuh"
 
 namespace {
 
@@ -13,8 +12,6 @@ namespace pk = pitchkit;
 using Image = pk::HostArray<std::uint8_t, 2>;
 
 struct Options {
-  std::string input;
-  std::string output = "edges.png";
   std::string device;
   std::optional<int> size;
   double sigma = 0;
@@ -28,19 +25,9 @@ auto make_detector(const Options& options) {
   return blur | pk::sobel() | pk::magnitude() | pk::saturate<std::uint8_t>();
 }
 
-Image read_input(const std::string& path) {
-  if (!path.empty()) return pk::load_image<std::uint8_t>(path);
-  Image scene(samples::scene_extent);
-  samples::draw_scene(scene.view());
-  return scene;
-}
-
 bool use_gpu(const std::string& device) {
-  if (device == "cpu") return false;
-  if (pk::device_count() > 0) return true;
-  if (device == "gpu") throw pk::Error("--device gpu: " + pk::no_device_reason());
-  std::printf("No GPU (%s): using the CPU.\n", pk::no_device_reason().c_str());
-  return false;
+  if (device == "gpu" && pk::device_count() == 0) throw pk::Error("--device gpu: " + pk::no_device_reason());
+  return device != "cpu" && samples::has_gpu_or_says_so();
 }
 
 struct Detection {
@@ -73,32 +60,32 @@ Detection detect_on_cpu(const auto& detect, const Image& image, int iterations) 
           time.count() / iterations};
 }
 
-void detect_edges(const Options& options) {
+void detect_edges(const samples::Files& files, const Options& options) {
   pk::set_cpu_threads(options.threads);
   const auto detect = make_detector(options);
-  const Image image = read_input(options.input);
+  const Image image = files.read<std::uint8_t>();
   const Detection result = use_gpu(options.device) ? detect_on_gpu(detect, image, options.iterations)
                                                    : detect_on_cpu(detect, image, options.iterations);
-  pk::save_image(options.output, result.edges);
+  pk::save_image(files.output, result.edges);
 
   std::printf("Device: %s\n", result.device.c_str());
-  std::printf("Image:  %s, %ldx%ld\n", options.input.empty() ? "the built-in scene" : options.input.c_str(),
+  std::printf("Image:  %s, %ldx%ld\n", files.input.empty() ? "the built-in scene" : files.input.c_str(),
               image.extent().width, image.extent().height);
   std::printf("Time:   %.4f ms per frame\n", result.milliseconds);
-  std::printf("Wrote:  %s\n", options.output.c_str());
+  std::printf("Wrote:  %s\n", files.output.c_str());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   Options options;
-  samples::CommandLine command_line("sobel", "Finds edges: Gaussian, Sobel and magnitude in one pass.");
-  command_line.option("input", options.input, "An image, read as gray; if absent or \"\", a built-in scene");
-  command_line.option("output", options.output, "Where to write the edges");
+  samples::CommandLine command_line(
+      "sobel", "Finds the edges of an image, read as gray:  Gaussian, Sobel and magnitude in one pass.");
+  samples::Files files(command_line, "edges.png");
   command_line.choice("--device", options.device, {"gpu", "cpu"}, "By default the GPU, if there is one");
   command_line.option("--size", options.size, "The Gaussian's taps, an odd number; by default 7, or to suit --sigma");
   command_line.option("--sigma", options.sigma, "The Gaussian's standard deviation in pixels; 0 to suit the size");
   command_line.count("--iterations", options.iterations, 1'000'000, "How many frames to time");
   command_line.count("--threads", options.threads, 4096, "How many CPU threads to use");
-  return command_line.run(argc, argv, [&] { detect_edges(options); });
+  return command_line.run(argc, argv, [&] { detect_edges(files, options); });
 }

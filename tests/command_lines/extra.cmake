@@ -46,3 +46,8 @@ command_line_test(bench "times CPU rows and skips the others without a GPU" SUCC
                   ARGS --filter "transpose u8" --size 65x33 --csv out.csv WRITES out.csv ${no_gpu})
 command_line_test(bench "refuses a bad size" REFUSES "--size.*1920x" ARGS --size 1920x --csv out.csv)
 command_line_test(bench "refuses a filter that matches nothing" REFUSES "nothing" ARGS --filter nothing --csv out.csv)
+
+command_line_test(harris "marks the scene's corners" SUCCEEDS "fork.*products.*Wrote corners.png" WRITES corners.png)
+command_line_test(unsharp "sharpens a file" SUCCEEDS "gaussian 7x7.*Wrote out.ppm" ARGS in.pgm out.ppm WRITES out.ppm)
+command_line_test(bilateral "smooths a file" SUCCEEDS "bilateral 5x5" ARGS in.pgm WRITES smooth.png)
+command_line_test(bilateral "refuses a sigma of 0" REFUSES "--sigma" ARGS in.pgm --sigma 0)

@@ -52,12 +52,6 @@ class Border {
     }
   }
 
-  /// This border, with a constant replaced by its `value<P>()`.
-  template <Pixel P>
-  [[nodiscard]] PITCHKIT_HOST_DEVICE Border saturated() const {
-    return is_constant() ? constant(value<Vec<scalar_t<P>, max_channels>>()) : *this;
-  }
-
   /// The position in `[0, size)` whose pixel stands at position `i`. For a constant border, the nearest one.
   template <std::signed_integral I>
   [[nodiscard]] PITCHKIT_HOST_DEVICE constexpr I index(I i, std::type_identity_t<I> size) const {

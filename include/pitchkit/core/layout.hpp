@@ -12,7 +12,7 @@ namespace pitchkit {
 /// Sizes and byte strides, outermost first. The last stride is the size of an element: rows are contiguous.
 template <int N>
 struct Layout {
-  Extent<N> extent;
+  Extent<N> extent{};
   std::int64_t stride[N]{};
 };
 

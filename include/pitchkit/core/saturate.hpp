@@ -1,6 +1,7 @@
 // Conversions between pixel types that round and clamp.
 #pragma once
 
+#include <pitchkit/core/half.hpp>
 #include <pitchkit/core/pixel.hpp>
 
 #ifndef __CUDACC_RTC__
@@ -60,11 +61,11 @@ PITCHKIT_HOST_DEVICE T clamp_finite(T value, T limit) {
 template <Scalar To, Scalar From>
 PITCHKIT_HOST_DEVICE To saturate_scalar(From value) {
   if constexpr (std::same_as<From, __half>) {
-    return saturate_scalar<To>(__half2float(value));
+    return saturate_scalar<To>(half_to_float(value));
   } else if constexpr (std::same_as<To, __half> && std::same_as<From, double>) {
     return __double2half(clamp_finite(value, 65504.0));
   } else if constexpr (std::same_as<To, __half>) {
-    return __float2half_rn(clamp_finite(static_cast<float>(value), 65504.0F));
+    return float_to_half(clamp_finite(static_cast<float>(value), 65504.0F));
   } else if constexpr (std::integral<To> && std::integral<From>) {
     return clamp_integer<To>(value);
   } else if constexpr (std::integral<To>) {
@@ -85,9 +86,9 @@ PITCHKIT_HOST_DEVICE To convert_scalar(From value) {
   } else if constexpr (std::integral<To>) {
     return saturate_scalar<To>(value);
   } else if constexpr (std::same_as<From, __half>) {
-    return static_cast<To>(__half2float(value));
+    return static_cast<To>(half_to_float(value));
   } else if constexpr (std::same_as<To, __half>) {
-    return __float2half_rn(static_cast<float>(value));
+    return float_to_half(static_cast<float>(value));
   } else {
     return static_cast<To>(value);
   }

@@ -7,27 +7,39 @@ namespace pitchkit::detail {
 
 /// Of an op, a fork or a chain.
 struct Summary {
-  Reach reach;      ///< of the ops whose reach is fixed
-  int widest = 0;   ///< the largest fixed reach along y of any one op
-  int spatial = 0;  ///< how many ops read neighbours
-  int wide = 0;     ///< how many ops count their taps at run time
-  bool volumetric = false;
+  Reach reach{};           ///< of the ops whose reach is fixed
+  int widest = 0;          ///< the largest fixed reach along y of any one op
   int stencil_radius = 0;  ///< the largest of any stencil
+  int spatial = 0;         ///< how many ops read neighbours
+  int wide = 0;            ///< how many ops count their taps at run time
+  int work = 0;            ///< a rough count of the operations on each pixel
+  bool volumetric = false;
 };
 
 constexpr Summary combine(const Summary& a, const Summary& b, const Reach& reach) {
-  return {reach,           max(a.widest, b.widest),      a.spatial + b.spatial,
-          a.wide + b.wide, a.volumetric || b.volumetric, max(a.stencil_radius, b.stencil_radius)};
+  return {.reach = reach,
+          .widest = max(a.widest, b.widest),
+          .stencil_radius = max(a.stencil_radius, b.stencil_radius),
+          .spatial = a.spatial + b.spatial,
+          .wide = a.wide + b.wide,
+          .work = a.work + b.work,
+          .volumetric = a.volumetric || b.volumetric};
 }
 
 template <class Op>
 consteval Summary summarise_op() {
+  Summary op{.spatial = Op::kind == Kind::point ? 0 : 1, .wide = FixedOp<Op> ? 0 : 1, .volumetric = Op::volumetric};
   if constexpr (FixedOp<Op>) {
-    return {Op::reach, Op::reach.y,    Op::kind == Kind::point ? 0 : 1,
-            0,         Op::volumetric, Op::kind == Kind::stencil ? Op::reach.x : 0};
-  } else {
-    return {{}, 0, 1, 1, Op::volumetric};
+    op.reach = Op::reach;
+    op.widest = Op::reach.y;
+    if constexpr (Op::kind == Kind::separable) {
+      op.work = 2 * (Op::reach.x + Op::reach.y + 1) * channels_v<typename Op::In>;
+    } else {
+      op.stencil_radius = Op::reach.x;
+      op.work = 3 * ((2 * Op::reach.x) + 1) * ((2 * Op::reach.y) + 1);
+    }
   }
+  return op;
 }
 
 template <class Op>

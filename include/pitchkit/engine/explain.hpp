@@ -56,7 +56,7 @@ class Narrator {
   template <class Ops, class Work>
   void walk(const Ops& ops, const Work& /*job*/) {
     constexpr WalkShape shape = walk_shape<Ops>(plane_bytes(std::type_identity<Work>{}));
-    line(concat("row walk, up to ", shape.pixels, " pixels a lane"), ops);
+    line(concat("row walk, ", shape.pixels, " pixels a lane"), ops);
   }
 
   void line(const std::string& schedule, const auto& ops) {

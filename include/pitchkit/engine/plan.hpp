@@ -145,7 +145,7 @@ class Planner {
       if (visit_unrolled(op, typename Op::Unrolled{}, march)) return;
       if constexpr (!Op::always_unrolls) schedules_.wide(op, job);
     } else {
-      if constexpr (requires { typename Op::UnrolledAlone; } && channels_v<typename Op::In> == 1) {
+      if constexpr (requires { typename Op::UnrolledAlone; }) {
         const auto walk = [&](const auto& unrolled) { schedules_.walk(chain_of(unrolled), job); };
         if (visit_unrolled(op, typename Op::UnrolledAlone{}, walk)) return;
       }

@@ -94,8 +94,8 @@ constexpr PlaneBytes plane_bytes(std::type_identity<Job<Tuple<Sources...>, Tuple
 }
 
 /// The most pixels of a row that a lane should load or store.
-constexpr int widest_run(const PlaneBytes& bytes) {
-  int pixels = walk_tuning.max_pixels;
+constexpr int widest_run(const PlaneBytes& bytes, int most) {
+  int pixels = most;
   while (pixels > 1 && pixels * bytes.largest > walk_tuning.max_lane_bytes) pixels /= 2;
   return pixels;
 }
@@ -105,7 +105,9 @@ struct WalkShape {
   int halo_lanes;  ///< on each side, whose results are dropped
   int group;       ///< rows that are loaded together
   bool unroll;     ///< the loop over them, which large stencils would make too long
+  int rows;        ///< at most, in a strip
   int registers;   ///< estimated
+  int warps;       ///< that should share a multiprocessor, which bounds the registers
   bool fits;       ///< in shared memory at all
   bool pays;       ///< against splitting the chain
 };
@@ -118,7 +120,12 @@ constexpr WalkShape walk_shape_for(const PlaneBytes& bytes, int pixels) {
   shape.halo_lanes = ceil_div(ops.reach.x, pixels);
   shape.group = clamp((2 * ops.widest) + 1, walk_tuning.min_group, walk_tuning.max_group);
   shape.unroll = ops.stencil_radius <= 1;
+  // Short strips keep the warps' accesses close together, which memory likes; long ones repeat less arithmetic.
+  const int intensity = ops.work / (bytes.sources + bytes.destinations);
+  shape.rows =
+      round_up(clamp(intensity * intensity / 2, walk_tuning.min_strip_rows, walk_tuning.max_strip_rows), shape.group);
   shape.registers = registers_of(std::type_identity<Ops>{}, pixels).total();
+  shape.warps = shape.registers <= walk_tuning.roomy_registers ? 16 : 8;
   const int lines = (max(2 * ops.reach.y, shape.group) + shape.group + 1) * bytes.sources;
   const int shared_bytes = (lines + ((shape.group + 1) * bytes.destinations)) * 34 * pixels;
   shape.fits = shared_bytes <= walk_tuning.max_shared_bytes && shape.halo_lanes <= 8;
@@ -130,7 +137,7 @@ constexpr WalkShape walk_shape_for(const PlaneBytes& bytes, int pixels) {
 /// The widest runs that leave room for enough warps, unless narrower ones would waste too many lanes on the halo.
 template <class Ops>
 constexpr WalkShape walk_shape(const PlaneBytes& bytes) {
-  WalkShape shape = walk_shape_for<Ops>(bytes, widest_run(bytes));
+  WalkShape shape = walk_shape_for<Ops>(bytes, widest_run(bytes, walk_tuning.max_pixels));
   if (shape.halo_lanes > walk_tuning.max_halo_lanes && shape.pixels == 1) {
     const WalkShape wider = walk_shape_for<Ops>(bytes, 2);
     if (wider.pays) return wider;

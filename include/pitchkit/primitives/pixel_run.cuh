@@ -83,6 +83,17 @@ PITCHKIT_DEVICE PackedRun<T, Count> pack(const PackedRun<T, Count>& run) {
   return run;
 }
 
+/// The 16 bytes from any `offset` into 4-byte-aligned memory, which must reach 4 bytes further. `offset` is a multiple
+/// of `Alignment`.
+template <int Alignment>
+PITCHKIT_DEVICE uint4 load_shifted(const unsigned char* bytes, int offset) {
+  const auto* words = reinterpret_cast<const std::uint32_t*>(bytes + (offset & ~3));
+  const auto word = [&](int i) {
+    return Alignment >= 4 ? words[i] : __funnelshift_r(words[i], words[i + 1], 8 * offset);
+  };
+  return {word(0), word(1), word(2), word(3)};
+}
+
 /// Whether the run from `x` on lies wholly in a row of `width` pixels, at an address fit for wide accesses.
 template <int Count, class T>
 PITCHKIT_DEVICE bool is_whole_and_aligned(const T* row, std::int64_t x, std::int64_t width) {

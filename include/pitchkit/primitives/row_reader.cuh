@@ -40,17 +40,20 @@ class RowReader {
         x_(x),
         width_(static_cast<int>(image.extent().width)),
         height_(static_cast<int>(image.extent().height)),
-        steady_(pitch_ % chunk == 0),
-        in_place_(steady_ && shift_of(strip_) % Row::alignment == 0),
-        begin_(detail::max(-x, -chunk) * pixel_bytes),
-        end_(detail::min(width_ - x, strip_pixels + chunk) * pixel_bytes) {
-    const int shift = shift_of(strip_);
-    const int whole_begin = steady_ ? begin_ + (-(begin_ + shift) & (chunk - 1)) : begin_ + chunk - 1;
-    const int whole_end = steady_ ? end_ - ((end_ + shift) & (chunk - 1)) : end_ - chunk + 1;
+        in_place_(pitch_ % chunk == 0 && shift_of(strip_) % Row::alignment == 0) {
+    // A row lands `shift` bytes into its line. Only those chunks are copied that lie in the image at every shift.
+    const int least_shift = pitch_ % chunk == 0 ? shift_of(strip_) : 0;
+    const int most_shift = pitch_ % chunk == 0 ? least_shift : chunk - 1;
+    const int image_begin = detail::max(-x, -chunk) * pixel_bytes;
+    const int image_end = detail::min(width_ - x, strip_pixels + chunk) * pixel_bytes;
+    chunks_begin_ = detail::round_up(detail::max(image_begin + most_shift, 0), chunk);
+    chunks_end_ = detail::min(image_end + least_shift, strip_bytes + most_shift + chunk - 1) / chunk * chunk;
+
     needed_begin_ = detail::max(-x - reach, 0);
     needed_end_ = detail::min(width_ - x + reach, strip_pixels);
-    copied_begin_ = detail::clamp(detail::ceil_div(whole_begin, pixel_bytes), needed_begin_, needed_end_);
-    copied_end_ = detail::clamp(whole_end / pixel_bytes, copied_begin_, needed_end_);
+    copied_begin_ =
+        detail::clamp(detail::ceil_div(chunks_begin_ - least_shift, pixel_bytes), needed_begin_, needed_end_);
+    copied_end_ = detail::clamp((chunks_end_ - most_shift) / pixel_bytes, copied_begin_, needed_end_);
     if (copied_end_ - copied_begin_ < strip_pixels) {
       for (int i = lane_index(); i < Slots * line_bytes / chunk; i += warp_size) {
         reinterpret_cast<uint4*>(storage.lines)[i] = uint4{};
@@ -62,7 +65,7 @@ class RowReader {
   /// Starts to copy `count` rows, at most `Most`, from row `y` on into the lines from `slot` on.
   template <int Most>
   PITCHKIT_DEVICE void request(int slot, int y, int count) const {
-    if (steady_ && count == Most && y >= 0 && y + Most <= height_) {
+    if (count == Most && y >= 0 && y + Most <= height_) {
       copy_chunks<Most>(slot, strip_ + (y * pitch_));
     } else {
 #pragma unroll 1
@@ -93,42 +96,34 @@ class RowReader {
     return reinterpret_cast<T*>(storage_.lines[slot] + (in_place_ ? shift_of(strip_) : 0));
   }
 
-  /// Copies the aligned chunks that touch the strip and lie wholly in the image.
   template <int Count>
   PITCHKIT_DEVICE void copy_chunks(int slot, const unsigned char* row) const {
-    const int shift = shift_of(row);
     PITCHKIT_UNROLL
     for (int round = 0; round < detail::ceil_div(line_bytes, warp_size * chunk); ++round) {
-      const int to = ((round * warp_size) + lane_index()) * chunk;
-      const int from = to - shift;
-      if (from < begin_ || from + chunk > end_ || from >= strip_bytes) continue;
-      const unsigned char* source = row + from;
+      const int at = ((round * warp_size) + lane_index()) * chunk;
+      if (at < chunks_begin_ || at >= chunks_end_) continue;
+      auto source = reinterpret_cast<std::uintptr_t>(row + at);
       PITCHKIT_UNROLL
       for (int k = 0; k < Count; ++k, source += pitch_) {
-        __pipeline_memcpy_async(storage_.lines[slot + k] + to, source, chunk);
+        __pipeline_memcpy_async(storage_.lines[slot + k] + at, reinterpret_cast<const void*>(source / chunk * chunk),
+                                chunk);
       }
     }
   }
 
-  /// Moves each row to the start of its line.
+  /// Moves each row to the start of its line, a few lanes to a row.
   PITCHKIT_DEVICE void realign(int slot, int y, int count) const {
-    constexpr int words = strip_bytes / 4;
+    constexpr int lanes = strip_bytes % (4 * chunk) == 0 ? 4 : 2;
 #pragma unroll 1
-    for (int k = 0; k < count; ++k) {
+    for (int first = 0; first < count; first += warp_size / lanes) {
+      const int k = first + (lane_index() / lanes);
       const int shift = shift_of(row_at(y + k));
-      auto* line = reinterpret_cast<std::uint32_t*>(storage_.lines[slot + k]) + lane_index();
-      const auto is_mine = [&](int round) {
-        return words % warp_size == 0 || (round * warp_size) + lane_index() < words;
-      };
-      const auto moved = make_run<detail::ceil_div(words, warp_size)>([&](int round) {
-        const std::uint32_t* from = line + (round * warp_size) + (shift / 4);
-        if (!is_mine(round)) return 0U;
-        return alignof(T) >= 4 ? from[0] : __funnelshift_r(from[0], from[1], 8 * shift);
-      });
-      __syncwarp();
+      unsigned char* line = storage_.lines[slot + k] + (lane_index() % lanes * chunk);
       PITCHKIT_UNROLL
-      for (int round = 0; round < detail::ceil_div(words, warp_size); ++round) {
-        if (is_mine(round)) line[round * warp_size] = moved[round];
+      for (int at = 0; at < strip_bytes; at += lanes * chunk) {
+        const uint4 moved = k < count ? load_shifted<alignof(T)>(line + at, shift) : uint4{};
+        __syncwarp();
+        if (k < count) *reinterpret_cast<uint4*>(line + at) = moved;
       }
     }
     __syncwarp();
@@ -185,11 +180,10 @@ class RowReader {
   int x_;
   int width_;
   int height_;
-  bool steady_;    ///< every row has the same alignment
-  bool in_place_;  ///< rows can be read where their chunks land
-  // The image's row in bytes from the strip's start, and then ranges of the strip's pixels.
-  int begin_;
-  int end_;
+  bool in_place_;         ///< rows can be read where their chunks land
+  int chunks_begin_ = 0;  ///< the bytes of a line that are copied
+  int chunks_end_ = 0;
+  // The strip's pixels that are wanted, and those of them that the chunks bring.
   int needed_begin_ = 0;
   int needed_end_ = 0;
   int copied_begin_ = 0;

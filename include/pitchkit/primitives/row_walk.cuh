@@ -27,48 +27,42 @@ PITCHKIT_HOST_DEVICE constexpr int walk_slots(int reach, int group) { return det
 /// All 32 lanes must call, with the same arguments. The only barriers are `__syncwarp`.
 template <int Reach, int Group, class Reader, class Writer, class Push, class IsPlain>
 PITCHKIT_DEVICE void walk_rows(const Reader& reader, Writer& writer, int top, int bottom, Push push, IsPlain is_plain) {
-  constexpr int lead = 2 * Reach;
-  const auto request = [&](int slot, int y) {
-    reader.template request<Group>(slot, y + Reach, detail::min(bottom - y, Group));
+  constexpr int lead = 2 * Reach;  // rows that only fill the window; they come first, as a group of their own
+  constexpr int first_count = lead > 0 ? lead : Group;
+  int current = Group;
+  int y = top - lead;  // of the result
+  int count = detail::min(bottom - y, first_count);
+  reader.template request<first_count>(current, y + Reach, count);
+  __pipeline_commit();
+
+#pragma unroll 1
+  while (count > 0) {
+    const int next_count = detail::min(bottom - y - count, Group);
+    reader.template request<Group>(Group - current, y + count + Reach, next_count);
     __pipeline_commit();
-  };
-  const auto await = [&](int slot, int y, int count) {
     __pipeline_wait_prior(1);
     __syncwarp();
-    reader.complete(slot, y, count);
-  };
+    reader.complete(current, y + Reach, count);
 
-  int current = 0;
-  int other = Group;
-  if constexpr (lead > 0) {
-    reader.template request<lead>(other, top - Reach, lead);
-    __pipeline_commit();
-  }
-  request(current, top);
-  if constexpr (lead > 0) {
-    await(other, top - Reach, lead);
-    PITCHKIT_UNROLL
-    for (int k = 0; k < lead; ++k) push(reader.read(other + k), WalkStep{top - Reach + k, k, false});
-  }
-
-#pragma unroll 1
-  for (int y = top; y < bottom; y += Group) {
-    const int count = detail::min(bottom - y, Group);
-    __syncwarp();
-    request(other, y + Group);
-    await(current, y + Reach, count);
-    const auto step = [&](int k, bool plain) {
-      writer.put(push(reader.read(current + k), WalkStep{y + Reach + k, lead, plain}));
+    const auto step = [&](int k, int pushed, bool plain) {
+      return push(reader.read(current + k), WalkStep{y + Reach + k, pushed, plain});
     };
-    if (count == Group && is_plain(y)) {
+    if (y < top) {
       PITCHKIT_UNROLL
-      for (int k = 0; k < Group; ++k) step(k, true);
+      for (int k = 0; k < lead; ++k) step(k, k, false);
     } else {
+      if (count == Group && is_plain(y)) {
+        PITCHKIT_UNROLL
+        for (int k = 0; k < Group; ++k) writer.put(step(k, lead, true));
+      } else {
 #pragma unroll 1
-      for (int k = 0; k < count; ++k) step(k, false);
+        for (int k = 0; k < count; ++k) writer.put(step(k, lead, false));
+      }
+      writer.flush(count);
     }
-    writer.flush(count);
-    other = current;
+    __syncwarp();
+    y += count;
+    count = next_count;
     current = Group - current;
   }
 }

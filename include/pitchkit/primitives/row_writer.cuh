@@ -6,8 +6,8 @@
 
 namespace pitchkit {
 
-/// Writes rows of `32 * Pixels` pixels from the top down: `put` up to `Slots` of them, then `flush`. All 32 lanes make
-/// every call.
+/// Writes rows of `32 * Pixels` pixels from the top down: `put` up to `Slots` of them, at most 8, then `flush`. All 32
+/// lanes make every call.
 ///
 /// Where each lane's pixels are one aligned access they go straight out. Otherwise they pass through shared memory,
 /// and leave it as aligned 16-byte chunks and ragged ends.
@@ -31,24 +31,22 @@ class RowWriter {
         pitch_(image.pitch()),
         begin_(detail::max(halo, -x) * pixel_bytes),
         end_(detail::min((warp_size * Pixels) - halo, static_cast<int>(image.extent().width) - x) * pixel_bytes),
-        direct_(Row::bytes == Row::alignment &&
-                (reinterpret_cast<std::uintptr_t>(row_) | pitch_ | begin_ | end_) % Row::bytes == 0),
-        stores_(!direct_ || (lane_offset() >= begin_ && lane_offset() < end_)),
+        aligned_(Row::bytes == Row::alignment && (reinterpret_cast<std::uintptr_t>(row_) | pitch_) % Row::bytes == 0),
+        direct_(aligned_ && lane_offset() >= begin_ && lane_offset() + Row::bytes <= end_),
         next_(start()) {}
 
   /// Takes this lane's pixels of the next row.
   PITCHKIT_DEVICE void put(const Row& row) {
-    if (stores_) row.store(next_);
+    if (direct_ || !aligned_ || is_ragged()) row.store(next_);
     next_ += direct_ ? pitch_ : std::int64_t{sizeof(storage_.lines[0])};
   }
 
-  /// Finishes `count` rows. Calls `__syncwarp` before and after if it has anything to do.
+  /// Finishes `count` rows. Call `__syncwarp` before the next `put`.
   PITCHKIT_DEVICE void flush(int count) {
-    if (!direct_) {
+    if (!aligned_ || is_ragged()) {
       __syncwarp();
-#pragma unroll 1
-      for (int slot = 0; slot < count; ++slot) copy_out(storage_.lines[slot], row_ + (slot * pitch_));
-      __syncwarp();
+      if (!aligned_) write_chunks(count);
+      write_ragged_ends(count);
     }
     row_ += count * pitch_;
     next_ = start();
@@ -57,31 +55,51 @@ class RowWriter {
  private:
   static PITCHKIT_DEVICE int lane_offset() { return lane_index() * Row::bytes; }
 
+  [[nodiscard]] PITCHKIT_DEVICE bool is_ragged() const { return (begin_ | end_) % Row::bytes != 0; }
+
   [[nodiscard]] PITCHKIT_DEVICE unsigned char* start() const {
     return (direct_ ? row_ : storage_.lines[0]) + lane_offset();
   }
 
-  PITCHKIT_DEVICE void copy_out(const unsigned char* line, unsigned char* row) const {
-    const int to_aligned = static_cast<int>(-reinterpret_cast<std::uintptr_t>(row + begin_) % chunk);
-    const int first = detail::min(begin_ + to_aligned, end_);
-    const int last = end_ - ((end_ - first) & (chunk - 1));
-    PITCHKIT_UNROLL
-    for (int round = 0; round < detail::ceil_div(strip_bytes, warp_size * chunk); ++round) {
-      const int at = first + (((round * warp_size) + lane_index()) * chunk);
-      if (at < last) *reinterpret_cast<uint4*>(row + at) = chunk_at(line, at, first % chunk == 0);
-    }
-    const bool head = lane_index() < chunk;
-    const int at = head ? begin_ + lane_index() : last + lane_index() - chunk;
-    if (at < (head ? first : end_)) row[at] = line[at];
+  /// The bytes of a row that whole, aligned accesses write.
+  struct Middle {
+    int begin;
+    int end;
+  };
+  [[nodiscard]] PITCHKIT_DEVICE Middle middle_of(const unsigned char* row) const {
+    const int mask = (aligned_ ? Row::alignment : chunk) - 1;
+    const auto address = static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % chunk);
+    const int first = detail::min(begin_ + (-(address + begin_) & mask), end_);
+    return {first, end_ - ((end_ - first) & mask)};
   }
 
-  static PITCHKIT_DEVICE uint4 chunk_at(const unsigned char* line, int at, bool aligned) {
-    if (aligned) return *reinterpret_cast<const uint4*>(line + at);
-    const std::uint32_t* words = reinterpret_cast<const std::uint32_t*>(line) + (at >> 2);
-    const auto word = [&](int i) {
-      return alignof(T) >= 4 ? words[i] : __funnelshift_r(words[i], words[i + 1], 8 * at);
-    };
-    return {word(0), word(1), word(2), word(3)};
+  /// Four lanes to a row; each pair of them writes one 32-byte sector.
+  PITCHKIT_DEVICE void write_chunks(int count) const {
+    constexpr int lanes = 4;
+    static_assert(Slots <= warp_size / lanes);
+    const int slot = lane_index() / lanes;
+    if (slot >= count) return;
+    unsigned char* row = row_ + (slot * pitch_);
+    const Middle middle = middle_of(row);
+    int at = middle.begin + (lane_index() % lanes * chunk) -
+             static_cast<int>(reinterpret_cast<std::uintptr_t>(row + middle.begin) & chunk);
+    PITCHKIT_UNROLL
+    for (int round = 0; round <= strip_bytes / (lanes * chunk); ++round, at += lanes * chunk) {
+      if (at >= middle.begin && at < middle.end)
+        *reinterpret_cast<uint4*>(row + at) = load_shifted<alignof(T)>(storage_.lines[slot], at);
+    }
+  }
+
+  /// Half of the lanes take the bytes before each row's middle, and half those after it.
+  PITCHKIT_DEVICE void write_ragged_ends(int count) const {
+    const bool before = lane_index() < chunk;
+    unsigned char* row = row_;
+    PITCHKIT_UNROLL
+    for (int slot = 0; slot < Slots; ++slot, row += pitch_) {
+      const Middle middle = middle_of(row);
+      const int at = before ? begin_ + lane_index() : middle.end + lane_index() - chunk;
+      if (slot < count && at < (before ? middle.begin : end_)) row[at] = storage_.lines[slot][at];
+    }
   }
 
   Storage& storage_;
@@ -89,8 +107,8 @@ class RowWriter {
   std::int64_t pitch_;
   int begin_;  ///< the bytes of the strip that are written
   int end_;
-  bool direct_;
-  bool stores_;
+  bool aligned_;         ///< every lane's pixels are one aligned access
+  bool direct_;          ///< this lane's go straight out
   unsigned char* next_;  ///< in global or shared memory
 };
 

@@ -17,11 +17,12 @@ struct LaunchShape {
 };
 
 /// Every kernel given to `launch` calls this before it touches global memory. It waits until the stream's earlier
-/// work is done and visible, then lets the next kernel's blocks start up to their own call of it.
-__device__ __forceinline__ void await_prior_work() {
+/// work is done and visible, then lets the next kernel's blocks start up to their own call of it. Without
+/// `admit_next` those start only as this kernel's end, which spreads them more evenly over a crowded GPU.
+__device__ __forceinline__ void await_prior_work([[maybe_unused]] bool admit_next = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (admit_next) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -27,9 +27,9 @@ auto rectangle_filter(const char* name) {
 /// The mean of a rectangle.
 template <int Width, int Height = Width>
 auto box() {
-  return detail::rectangle_filter<detail::WeightedSum, Width, Height>("box");
+  return detail::rectangle_filter<detail::SymmetricSum, Width, Height>("box");
 }
-inline auto box(int width, int height) { return detail::rectangle_filter<detail::WeightedSum>("box", width, height); }
+inline auto box(int width, int height) { return detail::rectangle_filter<detail::SymmetricSum>("box", width, height); }
 inline auto box(int size) { return box(size, size); }
 
 /// The minimum of a rectangle.

@@ -1,4 +1,4 @@
-// How a pass reduces the samples along one axis. Every schedule folds from the lowest position up.
+// How a pass reduces the samples along one axis.
 #pragma once
 
 #include <pitchkit/core/arithmetic.hpp>
@@ -8,8 +8,6 @@ namespace pitchkit::detail {
 
 /// The sum of taps times samples.
 struct WeightedSum {
-  static constexpr bool symmetric = false;  // floating sums depend on their order
-
   template <class In, class Out>
   using Sample = std::common_type_t<real_t<In>, real_t<Out>>;
 
@@ -27,11 +25,41 @@ struct WeightedSum {
   }
 };
 
+/// For taps that are their own mirror image. Unrolled, it adds opposite samples first, so that a mirrored image gives
+/// exactly the mirrored result.
+struct SymmetricSum : WeightedSum {};
+
+/// Exact sums of 8-bit samples and integer taps, so that no order or back end changes them. The last pass leaves
+/// `fraction_bits`.
+struct FixedPointSum : WeightedSum {
+  static constexpr int fraction_bits = 24;
+
+  template <class In, class Out>
+  using Sample = std::uint32_t;
+
+  /// `sum` without its lowest `bits`, rounding half up.
+  static PITCHKIT_HOST_DEVICE std::uint32_t shortened(std::uint32_t sum, int bits) {
+    return (sum + ((1U << bits) >> 1U)) >> bits;
+  }
+  template <class Out>
+  static PITCHKIT_HOST_DEVICE Out finish(std::uint32_t sum) {
+    return static_cast<Out>(shortened(sum, fraction_bits));
+  }
+};
+
+/// A pass's sum as the next pass takes it.
+template <class Fold, class T>
+PITCHKIT_HOST_DEVICE T between_passes(T sum, [[maybe_unused]] int dropped_bits) {
+  if constexpr (std::same_as<Fold, FixedPointSum>) {
+    return FixedPointSum::shortened(sum, dropped_bits);
+  } else {
+    return sum;
+  }
+}
+
 /// The smallest or largest sample that is not NaN. Taps count for nothing but their number.
 template <bool Largest>
 struct Extreme {
-  static constexpr bool symmetric = false;  // which of 0 and -0 wins depends on their order
-
   template <class In, class Out>
   using Sample = std::conditional_t<std::same_as<In, __half>, float, In>;
 
@@ -72,7 +100,24 @@ struct Pass {
   PITCHKIT_HOST_DEVICE auto operator()(At at) const {
     using T = decltype(at(0));
     T result = Fold::template start<T>();
-    static_for<Size>([&](int k) { result = Fold::step(result, static_cast<T>(taps[k]), at(k - radius)); });
+    if constexpr (std::same_as<Fold, SymmetricSum>) {
+      static_for<radius>([&](int k) { result = Fold::step(result, taps[k], add(at(k - radius), at(radius - k))); });
+      return Fold::step(result, taps[radius], at(0));
+    } else {
+      static_for<Size>([&](int k) { result = Fold::step(result, static_cast<T>(taps[k]), at(k - radius)); });
+      return result;
+    }
+  }
+
+  /// The same fold for samples that come one at a time: `partial` keeps the sums that are under way, and the result is
+  /// the one that `sample` completes.
+  template <int Open>
+  PITCHKIT_HOST_DEVICE Tap push(Tap (&partial)[Open], Tap sample) const {
+    static_assert(Open == Size - 1);
+    const Tap result = Fold::step(partial[Open - 1], taps[Open], sample);
+    PITCHKIT_UNROLL
+    for (int k = Open - 1; k > 0; --k) partial[k] = Fold::step(partial[k - 1], taps[k], sample);
+    partial[0] = Fold::step(Fold::template start<Tap>(), taps[0], sample);
     return result;
   }
 

@@ -10,36 +10,21 @@
 namespace pitchkit {
 namespace detail {
 
-/// How many standard deviations a Gaussian without a size spans.
-inline constexpr int byte_sigmas = 6;
-inline constexpr int other_sigmas = 8;
-
 template <int Width, int Height>
-class Gaussian : public Bordered {
- public:
-  Gaussian(const GaussianAxis& x, const GaussianAxis& y)
-      : other_taps_{gaussian_taps(x, other_sigmas), gaussian_taps(y, other_sigmas)},
-        byte_taps_{gaussian_taps(x, byte_sigmas), gaussian_taps(y, byte_sigmas)} {
-    if (max(byte_taps_.x.size(), byte_taps_.y.size()) <= max_fixed_point_taps) {
-      byte_taps_ = {to_fixed_point(byte_taps_.x), to_fixed_point(byte_taps_.y)};
-    }
-  }
-
+struct Gaussian : Bordered {
   template <class In>
   [[nodiscard]] auto bind() const {
     static_assert(Pixel<In>, "filters take scalars, Vec and CUDA's vector types; map other pixels to one of those");
     if constexpr (!std::same_as<scalar_t<In>, std::uint8_t>) {
-      return Separable<Deduced, WeightedSum, Width, Height>{{}, "gaussian", other_taps_}.template bind<In>();
+      return Separable<Deduced, SymmetricSum, Width, Height>{{}, "gaussian", taps.real}.template bind<In>();
     } else if constexpr (is_unrolled(Width, Height)) {
-      return ByteGaussianOp<In, Width, Height>(byte_taps_);
+      return ByteGaussianOp<In, Width, Height>(taps.bytes);
     } else {
-      return WideByteGaussianOp<In, std::conditional_t<Width == dynamic_size, UnrolledSizes, Sizes<>>>(byte_taps_);
+      return WideByteGaussianOp<In, std::conditional_t<Width == dynamic_size, UnrolledSizes, Sizes<>>>(taps.bytes);
     }
   }
 
- private:
-  AxisTaps other_taps_;
-  AxisTaps byte_taps_;
+  GaussianTaps taps;
 };
 
 }  // namespace detail
@@ -49,7 +34,7 @@ template <int Width, int Height = Width>
 auto gaussian(double sigma_x, double sigma_y) {
   detail::check_size<Width>();
   detail::check_size<Height>();
-  return detail::pipeline_of(detail::Gaussian<Width, Height>({sigma_x, Width}, {sigma_y, Height}));
+  return detail::pipeline_of(detail::Gaussian<Width, Height>{{}, {{sigma_x, Width}, {sigma_y, Height}}});
 }
 
 template <int Width, int Height = Width>
@@ -59,7 +44,7 @@ auto gaussian(double sigma = 0) {
 
 /// A Gaussian that differs by axis, as in `gaussian({.sigma = 4}, {.sigma = 1, .size = 5})`.
 inline auto gaussian(const GaussianAxis& x, const GaussianAxis& y) {
-  return detail::pipeline_of(detail::Gaussian<detail::dynamic_size, detail::dynamic_size>(x, y));
+  return detail::pipeline_of(detail::Gaussian<detail::dynamic_size, detail::dynamic_size>{{}, {x, y}});
 }
 
 /// A Gaussian whose size is chosen at run time.

@@ -1,5 +1,5 @@
 // `gaussian3d`: the Gaussian blur of volumes. Sizes, sigmas and errors are as for `gaussian`. It keeps the pixel
-// type, computes in floating point and rounds once.
+// type. For 8-bit pixels it has the 2-D Gaussian's fixed-point taps.
 #pragma once
 
 #include <pitchkit/stages/gaussian.hpp>
@@ -8,19 +8,21 @@ namespace pitchkit {
 namespace detail {
 
 /// The three passes of a volume filter, unrolled.
-template <class Input, class Sample, int Size>
+template <class Input, class FoldType, int Size>
 struct VolumePasses : Bordered {
   using In = Input;
-  using Axis = Pass<WeightedSum, Sample, Size>;
+  using Fold = FoldType;
+  using Sample = typename Fold::template Sample<scalar_t<In>, scalar_t<In>>;
+  using Axis = Pass<Fold, Sample, Size>;
 
   Axis depth;
   Axis column;
   Axis row;
 };
 
-template <class P, int FixedSize>
-struct VolumeOp : WideOp<Kind::wide_volume, P, P, WeightedSum> {
-  using Sample = real_t<scalar_t<P>>;
+template <class P, class Fold, int FixedSize>
+struct VolumeOp : WideOp<Kind::wide_volume, P, P, Fold> {
+  using Sample = typename VolumePasses<P, Fold, 1>::Sample;
   using Unrolled = std::conditional_t<FixedSize == dynamic_size, UnrolledSizes,
                                       std::conditional_t<is_unrolled(FixedSize, FixedSize), Sizes<FixedSize>, Sizes<>>>;
   static constexpr bool volumetric = true;
@@ -33,9 +35,19 @@ struct VolumeOp : WideOp<Kind::wide_volume, P, P, WeightedSum> {
     return taps.x.size() == size && taps.y.size() == size && taps.z.size() == size;
   }
 
+  /// The border of the sums that the pass along z hands on.
+  [[nodiscard]] Border border_of_sums() const {
+    if (!this->border.is_constant()) return this->border;
+    const double gain =
+        std::ldexp(std::accumulate(taps.z.weights().begin(), taps.z.weights().end(), 0.0), -taps.dropped_bits);
+    auto constant = convert<Vec<double, 4>>(this->border.template value<Vec<scalar_t<P>, 4>>());
+    for (double& value : constant.channels) value *= gain;
+    return Border::constant(constant);
+  }
+
   template <int Size>
-  [[nodiscard]] VolumePasses<P, Sample, Size> unrolled() const {
-    const auto pass = make_pass<WeightedSum, Sample, Size>;
+  [[nodiscard]] VolumePasses<P, Fold, Size> unrolled() const {
+    const auto pass = make_pass<Fold, Sample, Size>;
     return {{}, pass(taps.z), pass(taps.y), pass(taps.x)};
   }
 
@@ -43,20 +55,17 @@ struct VolumeOp : WideOp<Kind::wide_volume, P, P, WeightedSum> {
 };
 
 template <int Size>
-class Gaussian3d : public Bordered {
- public:
-  Gaussian3d(const GaussianAxis& x, const GaussianAxis& y, const GaussianAxis& z)
-      : other_taps_{gaussian_taps(x, other_sigmas), gaussian_taps(y, other_sigmas), gaussian_taps(z, other_sigmas)},
-        byte_taps_{gaussian_taps(x, byte_sigmas), gaussian_taps(y, byte_sigmas), gaussian_taps(z, byte_sigmas)} {}
-
+struct Gaussian3d : Bordered {
   template <class In>
   [[nodiscard]] auto bind() const {
-    return VolumeOp<In, Size>(std::same_as<scalar_t<In>, std::uint8_t> ? byte_taps_ : other_taps_);
+    if constexpr (std::same_as<scalar_t<In>, std::uint8_t>) {
+      return VolumeOp<In, FixedPointSum, Size>(taps.bytes);
+    } else {
+      return VolumeOp<In, WeightedSum, Size>(taps.real);
+    }
   }
 
- private:
-  AxisTaps other_taps_;
-  AxisTaps byte_taps_;
+  GaussianTaps taps;
 };
 
 }  // namespace detail
@@ -65,11 +74,11 @@ template <int Size>
 auto gaussian3d(double sigma = 0) {
   detail::check_size<Size>();
   const GaussianAxis axis{sigma, Size};
-  return detail::pipeline_of(detail::Gaussian3d<Size>(axis, axis, axis));
+  return detail::pipeline_of(detail::Gaussian3d<Size>{{}, {axis, axis, axis}});
 }
 
 inline auto gaussian3d(const GaussianAxis& x, const GaussianAxis& y, const GaussianAxis& z) {
-  return detail::pipeline_of(detail::Gaussian3d<detail::dynamic_size>(x, y, z));
+  return detail::pipeline_of(detail::Gaussian3d<detail::dynamic_size>{{}, {x, y, z}});
 }
 
 inline auto gaussian3d(double sigma, int size = GaussianAxis::size_from_sigma) {

@@ -21,23 +21,23 @@ struct ByteGaussianOp : OpBase<Kind::separable, P, P> {
   static constexpr Reach reach{Width / 2, Height / 2};
   static constexpr bool symmetric = true;
 
-  /// `taps` are whole 256ths, and may be fewer than the op has room for.
+  /// `taps` are `GaussianTaps::bytes`, and may be fewer than the op has room for.
   explicit ByteGaussianOp(const AxisTaps& taps) {
     this->name = "gaussian";
-    const auto from_the_centre = [](const Taps& axis, std::uint32_t* half) {
+    const auto from_the_centre = [](const Taps& axis, int one, std::uint32_t* half) {
       for (int d = 0; d <= axis.radius(); ++d) {
-        half[d] = static_cast<std::uint32_t>(axis.weights()[axis.radius() + d] * fixed_point_one);
+        half[d] = static_cast<std::uint32_t>(axis.weights()[axis.radius() + d] * 256 / one);
       }
     };
-    from_the_centre(taps.x, row_taps);
-    from_the_centre(taps.y, column_taps);
+    from_the_centre(taps.x, 1 << 16, row_taps);
+    from_the_centre(taps.y, 1 << 8, column_taps);
 
     // A lone tap of 256 fits no byte. It becomes 1, and the pixel is found one byte lower.
-    const bool lone = row_taps[0] == fixed_point_one;
+    const bool lone = row_taps[0] == 256;
     row_bytes.start = lone ? 0x64000080 : 0x64008000;
     row_bytes.select = lone ? 0x7531 : 0x7632;
     for (int k = 0; k < Width; ++k) {
-      const std::uint32_t tap = row_taps[std::abs(k - (Width / 2))] / (lone ? fixed_point_one : 1);
+      const std::uint32_t tap = row_taps[std::abs(k - (Width / 2))] / (lone ? 256 : 1);
       for (const int odd : {0, 1}) row_bytes.words[odd][(k + odd) / 4] |= tap << (8 * ((k + odd) % 4));
     }
   }
@@ -46,44 +46,44 @@ struct ByteGaussianOp : OpBase<Kind::separable, P, P> {
   PITCHKIT_CALLS_EITHER_SIDE
   template <class At>
   PITCHKIT_HOST_DEVICE auto column(At at) const {
+    return weigh<Height / 2>(column_taps, at);
+  }
+
+  /// `(sum + 32768) >> 16` in 16-bit arithmetic, of which a CPU's vectors hold twice as much: the high and the low
+  /// bytes of the column sums are weighed apart.
+  PITCHKIT_CALLS_EITHER_SIDE
+  template <class At>
+  PITCHKIT_HOST_DEVICE std::uint8_t row(At at) const {
+    const Sample high = weigh<Width / 2>(row_taps, [&](int dx) { return static_cast<Sample>(at(dx) >> 8); });
+    const Sample wrapped = weigh<Width / 2>(row_taps, [&](int dx) { return static_cast<Sample>(at(dx)); });
+    const auto low = static_cast<Sample>(wrapped - (high << 8));
+    return static_cast<std::uint8_t>(static_cast<Sample>(high + (low >> 8) + 128) >> 8);
+  }
+
+  /// The weighted sum in `at`'s type, which may wrap.
+  PITCHKIT_CALLS_EITHER_SIDE
+  template <int Radius, class At>
+  static PITCHKIT_HOST_DEVICE auto weigh(const std::uint32_t* taps, At at) {
     using T = decltype(at(0));
-    T sum = multiply(static_cast<T>(column_taps[0]), at(0));
-    static_for<Height / 2>(
-        [&](int k) { sum = multiply_add(static_cast<T>(column_taps[k + 1]), add(at(-k - 1), at(k + 1)), sum); });
+    T sum = multiply(static_cast<T>(taps[0]), at(0));
+    static_for<Radius>(
+        [&](int k) { sum = multiply_add(static_cast<T>(taps[k + 1]), add(at(-k - 1), at(k + 1)), sum); });
     return sum;
   }
 
-  PITCHKIT_CALLS_EITHER_SIDE
-  template <class At>
-  PITCHKIT_HOST_DEVICE std::uint32_t row(At at) const {
-    std::uint32_t sum = 1U << 15U;
-    static_for<Width>([&](int k) {
-      const int dx = k - (Width / 2);
-      sum += std::uint32_t{static_cast<Sample>(row_taps[max(dx, -dx)])} * static_cast<Sample>(at(dx));
-    });
-    return sum >> 16U;
-  }
-
-  std::uint32_t column_taps[(Height / 2) + 1]{};  ///< from the centre outwards
+  std::uint32_t column_taps[(Height / 2) + 1]{};  ///< in 256ths, from the centre outwards
   std::uint32_t row_taps[(Width / 2) + 1]{};
   RowTapBytes<Width> row_bytes{};
 };
 
-/// With taps in 256ths a `float` holds both passes exactly, so this gives `ByteGaussianOp`'s result.
-struct ByteGaussianSum : WeightedSum {
-  template <class Out>
-  static PITCHKIT_HOST_DEVICE Out finish(float sum) {
-    return static_cast<Out>(static_cast<int>(add(sum, 0.5F)));
-  }
-};
-
 template <class P, class UnrolledAt>
-struct WideByteGaussianOp : WideSeparableOp<P, P, ByteGaussianSum, UnrolledAt> {
+struct WideByteGaussianOp : WideSeparableOp<P, P, FixedPointSum, UnrolledAt> {
   /// Sizes that are too wide to fuse but, on a GPU, still faster unrolled.
-  using UnrolledAlone = Sizes<15, max_fixed_point_taps>;
+  using UnrolledAlone = std::conditional_t<channels_v<P> == 1, Sizes<15, max_exact_taps>,
+                                           std::conditional_t<channels_v<P> <= 4, Sizes<15>, Sizes<>>>;
 
   explicit WideByteGaussianOp(const AxisTaps& axis_taps)
-      : WideSeparableOp<P, P, ByteGaussianSum, UnrolledAt>("gaussian", axis_taps) {}
+      : WideSeparableOp<P, P, FixedPointSum, UnrolledAt>("gaussian", axis_taps) {}
 
   /// Any larger size will do, since zero taps change nothing in integers.
   [[nodiscard]] bool unrolls_at(int size) const { return max(this->taps.x.size(), this->taps.y.size()) <= size; }

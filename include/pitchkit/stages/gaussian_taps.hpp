@@ -2,6 +2,7 @@
 #pragma once
 
 #include <numeric>
+#include <optional>
 #include <pitchkit/stages/taps.hpp>
 
 namespace pitchkit {
@@ -16,9 +17,8 @@ struct GaussianAxis {
 
 namespace detail {
 
-/// The widest 8-bit Gaussian that is computed in fixed point, and so equals OpenCV's bit for bit.
-inline constexpr int max_fixed_point_taps = 31;
-inline constexpr int fixed_point_one = 256;
+/// The widest 8-bit Gaussian that has taps in 256ths, and so equals OpenCV's bit for bit.
+inline constexpr int max_exact_taps = 31;
 
 /// The taps of `axis`, which sum to 1. Without a size they span `sigmas` standard deviations.
 inline Taps gaussian_taps(const GaussianAxis& axis, int sigmas) {
@@ -49,21 +49,48 @@ inline Taps gaussian_taps(const GaussianAxis& axis, int sigmas) {
   return Taps(std::move(weights));
 }
 
-/// Symmetric taps rounded to 256ths that still sum to 1: from the outermost inwards, each passes its remainder on.
-inline Taps to_fixed_point(const Taps& taps) {
+/// Symmetric taps as integers that sum to `2^bits`: from the outermost inwards, each passes its remainder on.
+inline std::vector<double> to_fixed_point(const Taps& taps, int bits) {
+  const double one = std::ldexp(1, bits);
   std::vector<double> rounded(taps.size());
   double remainder = 0;
-  double centre = 1;
+  double centre = one;
   for (int k = 0; k < taps.radius(); ++k) {
-    const double scaled = (taps.weights()[k] * fixed_point_one) + remainder;
-    const double nearest = std::nearbyint(scaled);
-    remainder = scaled - nearest;
-    rounded[k] = rounded[taps.size() - 1 - k] = nearest / fixed_point_one;
+    const double scaled = (taps.weights()[k] * one) + remainder;
+    rounded[k] = rounded[taps.size() - 1 - k] = std::nearbyint(scaled) + 0.0;
+    remainder = scaled - rounded[k];
     centre -= 2 * rounded[k];
   }
   rounded[taps.radius()] = centre;
-  return Taps(std::move(rounded));
+  return rounded;
 }
+
+/// A Gaussian's taps for each kind of pixel.
+struct GaussianTaps {
+  GaussianTaps(const GaussianAxis& x, const GaussianAxis& y, const std::optional<GaussianAxis>& z = {})
+      : real(spanning(8, x, y, z)), bytes(for_bytes(spanning(6, x, y, z), z.has_value())) {}
+
+  AxisTaps real;
+  AxisTaps bytes;  ///< for `FixedPointSum`
+
+ private:
+  static AxisTaps spanning(int sigmas, const GaussianAxis& x, const GaussianAxis& y,
+                           const std::optional<GaussianAxis>& z) {
+    return {gaussian_taps(x, sigmas), gaussian_taps(y, sigmas), z ? gaussian_taps(*z, sigmas) : Taps()};
+  }
+
+  /// Up to `max_exact_taps` they are 256ths, and nothing is rounded before the end. Wider ones are as fine as 32 bits
+  /// allow when sums keep two bits of fraction between the passes.
+  static AxisTaps for_bytes(const AxisTaps& taps, bool volume) {
+    const auto fixed = [](const Taps& axis, int bits) { return Taps(to_fixed_point(axis, bits)); };
+    if (std::max({taps.x.size(), taps.y.size(), taps.z.size()}) > max_exact_taps) {
+      return {fixed(taps.x, 22), fixed(taps.y, volume ? 22 : 24), fixed(taps.z, 24), 22};
+    }
+    std::vector<double> last = to_fixed_point(taps.x, 8);
+    for (double& tap : last) tap *= volume ? 1 : 256;  // makes up the fraction of a third pass
+    return {Taps(std::move(last)), fixed(taps.y, 8), fixed(taps.z, 8)};
+  }
+};
 
 }  // namespace detail
 }  // namespace pitchkit

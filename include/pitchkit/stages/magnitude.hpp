@@ -28,15 +28,19 @@ class Magnitude {
     });
   }
 
-  /// The same for a row on the CPU, in loops that vectorise.
+  /// The same for a row on the CPU, in batches that vectorise.
   template <class In, Scalar Out>
-  static void on_row(const In* __restrict__ in, Out* __restrict__ out, std::int64_t count) {
+  void on_row(const In* __restrict__ in, Out* __restrict__ out, std::int64_t count) const {
     using Vector = detail::Components<In>;
-    for (std::int64_t x = 0; x < count; ++x) out[x] = sum_of_squares<needs_scaling<In>>(Vector::of(in[x], 0));
-    detail::square_roots(out, count);
-    if constexpr (needs_scaling<In>) {
-      for (std::int64_t x = 0; x < count; ++x) out[x] = rescaled<true>(Vector::of(in[x], 0), out[x]);
+    constexpr bool scaled = needs_scaling<In>;
+    constexpr int batch = detail::root_batch;
+    for (; count >= batch; count -= batch, in += batch, out += batch) {
+      Out roots[batch];
+      for (int x = 0; x < batch; ++x) roots[x] = sum_of_squares<scaled>(Vector::of(in[x], 0));
+      detail::square_roots(roots);
+      for (int x = 0; x < batch; ++x) out[x] = rescaled<scaled>(Vector::of(in[x], 0), roots[x]);
     }
+    for (int x = 0; x < count; ++x) out[x] = (*this)(in[x]);
   }
 
  private:

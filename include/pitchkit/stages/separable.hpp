@@ -20,6 +20,7 @@ template <class In, class Out, class Fold, int Width, int Height>
 struct SeparableOp : OpBase<Kind::separable, In, Out> {
   using Sample = typename Fold::template Sample<scalar_t<In>, scalar_t<Out>>;
   static constexpr Reach reach{Width / 2, Height / 2};
+  static constexpr bool symmetric = std::same_as<Fold, SymmetricSum> || std::integral<Sample>;
 
   SeparableOp(const char* name, const AxisTaps& taps)
       : column(make_pass<Fold, Sample, Height>(taps.y)), row(make_pass<Fold, Sample, Width>(taps.x)) {

@@ -18,10 +18,12 @@ PITCHKIT_HOST_DEVICE T square_root(T value) {
   return std::sqrt(value);
 }
 
+/// How many values `square_roots` takes.
+inline constexpr int root_batch = 32;
+
 /// Replaces each value by its square root. Compilers do not vectorise `sqrt` themselves, because it may set `errno`.
 template <std::floating_point T>
-void square_roots(T* values, std::int64_t count) {
-  std::int64_t done = 0;
+void square_roots(T (&values)[root_batch]) {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
   if constexpr (std::same_as<T, float>) {
 #if defined(__AVX512F__)
@@ -31,20 +33,20 @@ void square_roots(T* values, std::int64_t count) {
 #else
     using Floats = float __attribute__((vector_size(16)));
 #endif
-    constexpr int lanes = sizeof(Floats) / sizeof(float);
-    for (; done + lanes <= count; done += lanes) {
+    for (int first = 0; first < root_batch; first += sizeof(Floats) / sizeof(float)) {
       Floats vector;
-      std::memcpy(&vector, values + done, sizeof vector);
+      std::memcpy(&vector, values + first, sizeof vector);
 #ifdef __AVX__
       asm("vsqrtps %0, %0" : "+v"(vector));
 #else
       asm("sqrtps %0, %0" : "+x"(vector));
 #endif
-      std::memcpy(values + done, &vector, sizeof vector);
+      std::memcpy(values + first, &vector, sizeof vector);
     }
+    return;
   }
 #endif
-  for (; done < count; ++done) values[done] = std::sqrt(values[done]);
+  for (T& value : values) value = std::sqrt(value);
 }
 
 }  // namespace pitchkit::detail

@@ -72,6 +72,7 @@ struct AxisTaps {
   Taps x;
   Taps y;
   Taps z{};
+  int dropped_bits = 0;  ///< for fixed-point taps: by how much sums are shortened between passes
 };
 
 }  // namespace detail

@@ -46,12 +46,30 @@ class PointRows final : public Rows<typename Op::Out> {
   std::int64_t count_ = 0;
 };
 
+/// Sample `i` of the lines around `centre`. Unlike a host lambda, nvcc lets `__host__ __device__` code call this.
+template <class Sample, class T>
+struct DownLines {
+  PITCHKIT_HOST_DEVICE Sample operator()(int dy) const { return convert_scalar<Sample>(centre[dy][i]); }
+
+  const T* const* centre;
+  std::int64_t i;
+};
+
+/// One channel of the pixels around `centre`.
+template <class Sum, int Channels>
+struct AlongLine {
+  PITCHKIT_HOST_DEVICE Sum operator()(int dx) const { return centre[dx * Channels]; }
+
+  const Sum* centre;
+};
+
 template <class Op>
 class SeparableRows final : public Rows<typename Op::Out> {
   using In = typename Op::In;
   using Out = typename Op::Out;
   using Sample = typename Op::Sample;
-  using Sum = decltype(std::declval<const Op&>().column(std::declval<Sample (*)(int)>()));
+  using Column = DownLines<Sample, scalar_t<In>>;
+  using Sum = decltype(std::declval<const Op&>().column(Column{}));
   static constexpr int channels = channels_v<In>;
   using Sums = Vec<Sum, channels>;
   using Window = std::array<const scalar_t<In>*, (2 * Op::reach.y) + 1>;
@@ -60,9 +78,9 @@ class SeparableRows final : public Rows<typename Op::Out> {
   SeparableRows(const Op& op, Rows<In>& input, const Frame& frame)
       : op_(op), input_(input, frame, op.border, Op::reach) {
     const In constant = op.border.template value<In>();
-    for (int c = 0; c < channels; ++c) {
-      outside_[c] = op.column([&](int /*dy*/) { return convert_scalar<Sample>(channel(constant, c)); });
-    }
+    Window window;
+    window.fill(samples_of(&constant));
+    column_pass(op, window, outside_.channels, channels);
   }
 
   void select(const Range& columns) override {
@@ -73,7 +91,7 @@ class SeparableRows final : public Rows<typename Op::Out> {
 
   const Out* row(std::int64_t z, std::int64_t y, Out* line) override {
     Window window;
-    for (int k = 0; k < std::ssize(window); ++k) window[k] = samples(input_.row(z, y + k - Op::reach.y));
+    for (int k = 0; k < std::ssize(window); ++k) window[k] = samples_of(input_.row(z, y + k - Op::reach.y));
     const auto sums_at = [&](std::int64_t x) {
       return reinterpret_cast<Sum*>(sums_.data() + (x - input_.line().begin));
     };
@@ -87,18 +105,18 @@ class SeparableRows final : public Rows<typename Op::Out> {
   __attribute__((noinline)) static void column_pass(const Op op, const Window window, Sum* __restrict__ sums,
                                                     std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
-      sums[i] = op.column([&](int dy) { return convert_scalar<Sample>(window[dy + Op::reach.y][i]); });
+      sums[i] = op.column(Column{&window[Op::reach.y], i});
     }
   }
 
   __attribute__((noinline)) static void row_pass(const Op op, const Sum* __restrict__ sums, Out* __restrict__ out,
                                                  std::int64_t count) {
-    const auto result = [&](std::int64_t i) { return op.row([&](int dx) { return sums[i + (dx * channels)]; }); };
+    const auto result = [&](std::int64_t i) { return op.row(AlongLine<Sum, channels>{sums + i}); };
     if constexpr (Scalar<decltype(result(0))>) {
-      for (std::int64_t i = 0; i < count * channels; ++i) set_channel(samples(out)[i], 0, result(i));
+      for (std::int64_t i = 0; i < count * channels; ++i) set_channel(samples_of(out)[i], 0, result(i));
     } else {
       for (std::int64_t x = 0; x < count; ++x) {
-        static_for<channels>([&](int c) { set_channel(out[x], c, result((x * channels) + c)); });
+        for (int c = 0; c < channels; ++c) set_channel(out[x], c, result((x * channels) + c));
       }
     }
   }

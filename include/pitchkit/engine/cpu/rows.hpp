@@ -116,12 +116,4 @@ class JoinedRows final : public Rows<Tuple<Ts...>> {
   std::int64_t count_ = 0;
 };
 
-/// Memory for `count` pixels, as their channels one after another.
-template <class P>
-auto* samples(P* pixels) {
-  using Sample = scalar_t<std::remove_const_t<P>>;
-  static_assert(sizeof(P) == sizeof(Sample) * channels_v<std::remove_const_t<P>>, "a pixel must have no padding");
-  return reinterpret_cast<std::conditional_t<std::is_const_v<P>, const Sample, Sample>*>(pixels);
-}
-
 }  // namespace pitchkit::detail::cpu

@@ -41,7 +41,11 @@ struct LineFold {
   /// Folds along a line: `first` is the pixel under the first tap for `sums[0]`.
   template <class P>
   static void add_along(Sample* sums, std::int64_t count, std::span<const double> taps, const P* first) {
-    add(sums, count, taps, [&](int k) { return reinterpret_cast<const scalar_t<P>*>(first + k); });
+    add(sums, count, taps, [&](int k) { return samples_of(first + k); });
+  }
+
+  static void hand_on(Sample* sums, std::int64_t count, int dropped_bits) {
+    for (std::int64_t i = 0; i < count; ++i) sums[i] = between_passes<Fold>(sums[i], dropped_bits);
   }
 
   template <class Out>
@@ -60,7 +64,7 @@ struct LineFold {
                                                   const std::array<const T*, Size> lines) {
     for (std::int64_t i = 0; i < count; ++i) {
       Sample sum = Fold::template start<Sample>();
-      static_for<Size>([&](int j) { sum = Fold::step(sum, weights[j], convert_scalar<Sample>(lines[j][i])); });
+      for (std::size_t j = 0; j < Size; ++j) sum = Fold::step(sum, weights[j], convert_scalar<Sample>(lines[j][i]));
       sums[i] = Fold::step(sums[i], Sample{1}, sum);
     }
   }
@@ -78,7 +82,8 @@ class WideSeparableRows final : public Rows<typename Op::Out> {
       : op_(op), input_(input, frame, border, op.reach()) {
     const In constant = border.value<In>();
     Lines::start(outside_.channels, Lines::channels);
-    Lines::add(outside_.channels, Lines::channels, op.taps.y.weights(), [&](int /*k*/) { return samples(&constant); });
+    Lines::add(outside_.channels, Lines::channels, op.taps.y.weights(),
+               [&](int /*k*/) { return samples_of(&constant); });
   }
   WideSeparableRows(const Op& op, Rows<In>& input, const Frame& frame)
       : WideSeparableRows(op, input, frame, op.border) {}
@@ -92,16 +97,18 @@ class WideSeparableRows final : public Rows<typename Op::Out> {
 
   const Out* row(std::int64_t z, std::int64_t y, Out* line) override {
     const auto sums_at = [&](std::int64_t x) { return column_sums_.data() + (x - input_.line().begin); };
-    auto* given = samples(sums_at(input_.given().begin));
+    auto* given = samples_of(sums_at(input_.given().begin));
     const std::int64_t given_count = input_.given().size() * Lines::channels;
     const std::int64_t top = y - op_.taps.y.radius();
     Lines::start(given, given_count);
-    Lines::add(given, given_count, op_.taps.y.weights(), [&](int k) { return samples(input_.row(z, top + k)); });
+    Lines::add(given, given_count, op_.taps.y.weights(), [&](int k) { return samples_of(input_.row(z, top + k)); });
     input_.pad(column_sums_.data(), outside_);
+    Lines::hand_on(samples_of(sums_at(input_.padded().begin)), input_.padded().size() * Lines::channels,
+                   op_.taps.dropped_bits);
 
     Lines::start(row_sums_.data(), count_);
     Lines::add_along(row_sums_.data(), count_, op_.taps.x.weights(), sums_at(input_.padded().begin));
-    Lines::finish(row_sums_.data(), samples(line), count_);
+    Lines::finish(row_sums_.data(), samples_of(line), count_);
     return line;
   }
 
@@ -132,13 +139,14 @@ class DepthRows final : public Rows<typename LineFold<Op>::Sums> {
   const Sums* row(std::int64_t z, std::int64_t y, Sums* line) override {
     const std::int64_t count = input_.given().size() * Lines::channels;
     Sums* sums = sums_.reserve(input_.line().size());
-    auto* given = samples(sums + (input_.given().begin - input_.line().begin));
+    auto* given = samples_of(sums + (input_.given().begin - input_.line().begin));
     const int radius = op_.taps.z.radius();
     Lines::start(given, count);
     for (int k = 0; k <= 2 * radius; ++k) {  // one at a time, as a row lasts only until another slice's is asked for
       Lines::add(given, count, op_.taps.z.weights().subspan(k, 1),
-                 [&](int /*k*/) { return samples(input_.row(z + k - radius, y)); });
+                 [&](int /*k*/) { return samples_of(input_.row(z + k - radius, y)); });
     }
+    Lines::hand_on(given, count, op_.taps.dropped_bits);
     input_.pad(sums, Sums{});  // only a wrapping border has columns to pad here
     std::copy_n(sums + (columns_.begin - input_.line().begin), columns_.size(), line);
     return line;
@@ -157,7 +165,7 @@ class VolumeRows final : public Rows<typename Op::Out> {
 
  public:
   VolumeRows(const Op& op, Rows<typename Op::In>& input, const Frame& frame)
-      : depth_(op, input, frame), plane_(op, depth_, frame, op.border.template saturated<typename Op::In>()) {}
+      : depth_(op, input, frame), plane_(op, depth_, frame, op.border_of_sums()) {}
 
   void select(const Range& columns) override { plane_.select(columns); }
   const Out* row(std::int64_t z, std::int64_t y, Out* line) override { return plane_.row(z, y, line); }
@@ -192,7 +200,7 @@ class WideFilterRows final : public Rows<typename Op::Out> {
       Lines::add_along(sums_.data(), count_, taps.weights().subspan(k * width, width),
                        padded_.data() + (input_.padded().begin - input_.line().begin));
     }
-    Lines::finish(sums_.data(), samples(line), count_);
+    Lines::finish(sums_.data(), samples_of(line), count_);
     return line;
   }
 

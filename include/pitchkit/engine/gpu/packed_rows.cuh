@@ -124,12 +124,17 @@ PITCHKIT_DEVICE T straddle(const T& low, const T& high) {
       [&](int i) { return __byte_perm(bit_cast<Words>(low)[i], bit_cast<Words>(high)[i], 0x5432); }));
 }
 
-/// Four floats rounded and saturated to the bytes of a word.
-PITCHKIT_DEVICE std::uint32_t saturated_bytes(float a, float b, float c, float d) {
-  std::uint32_t word = 0;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(__float2int_rn(d)), "r"(__float2int_rn(c)));
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(__float2int_rn(b)), "r"(__float2int_rn(a)));
-  return word;
+/// The 8-bit pixels whose samples are the floats `sample(s)`, rounded, clamped and packed two an instruction.
+template <class P, int Pixels, class Sample>
+PITCHKIT_DEVICE PackedRun<P, Pixels> saturated_bytes(Sample sample) {
+  PackedRun<P, Pixels> packed{};
+  PITCHKIT_UNROLL
+  for (int s = packed.bytes - 2; s >= 0; s -= 2) {
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(packed.words[s / 4])
+        : "r"(__float2int_rn(sample(s + 1))), "r"(__float2int_rn(sample(s))));
+  }
+  return packed;
 }
 
 }  // namespace pitchkit::detail::gpu

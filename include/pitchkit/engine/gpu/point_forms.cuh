@@ -5,6 +5,7 @@
 #include <pitchkit/stages/fork.hpp>
 #include <pitchkit/stages/magnitude.hpp>
 #include <pitchkit/stages/saturate.hpp>
+#include <pitchkit/stages/to_gray.hpp>
 
 namespace pitchkit::detail::gpu {
 
@@ -36,21 +37,36 @@ PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Magnitude>& /*op*/,
   });
 }
 
-/// Rounds, clamps and packs two floats an instruction.
 template <int Pixels, class In, class Out, class T, class Row>
   requires(std::same_as<scalar_t<In>, float> && std::same_as<scalar_t<Out>, std::uint8_t> &&
            Pixels * channels_v<In> % 4 == 0)
 PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Saturate<T>>& /*op*/, const Row& row) {
-  const auto sample = [&](int s) {
+  return saturated_bytes<Out, Pixels>([&](int s) {
     const In pixel = row[s / channels_v<In>];
     return channel(pixel, s % channels_v<In>);
+  });
+}
+
+/// Weighs a pixel's bytes where they lie, by two dot products. Doubled weights leave the luma in the sum's third byte.
+template <int Pixels, class In>
+  requires(channels_v<In> >= 3 && Pixels % 4 == 0)
+PITCHKIT_DEVICE auto apply_point(const MapOp<In, std::uint8_t, ToGray>& /*op*/, const PackedRun<In, Pixels>& row) {
+  const auto doubled_luma = [&](int i) {
+    const int red = i * channels_v<In>;
+    const std::uint32_t weights[] = {0, 2 * luma_red, 2 * luma_green, 2 * luma_blue, 0};
+    std::uint32_t sum = (half_bias & 0xff000000) + (1U << luma_bits);
+    static_for<2>([&](int k) {
+      const int pair = (red / 2) + k;
+      const int first = (2 * pair) - red + 1;
+      const std::uint32_t both = weights[first] | (weights[first + 1] << 16U);
+      sum = pair % 2 == 0 ? __dp2a_lo(both, row.words[pair / 2], sum) : __dp2a_hi(both, row.words[pair / 2], sum);
+    });
+    return sum;
   };
-  PackedRun<Out, Pixels> packed;
-  PITCHKIT_UNROLL
-  for (int s = 0; s < packed.bytes; s += 4) {
-    packed.words[s / 4] = saturated_bytes(sample(s), sample(s + 1), sample(s + 2), sample(s + 3));
-  }
-  return packed;
+  BiasedRow<std::uint8_t, Pixels> gray;
+  static_for<Pixels / 2>(
+      [&](int i) { gray.words[i] = __byte_perm(doubled_luma(i), doubled_luma(i + (Pixels / 2)), 0x7632); });
+  return gray;
 }
 
 /// The point ops of a chain from `First` on.

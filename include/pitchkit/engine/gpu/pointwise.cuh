@@ -72,7 +72,7 @@ Work with_rows_joined(Work job) {
 template <class Ops, class Work>
 void pointwise(const GpuCall& call, const Ops& ops, const Work& whole) {
   constexpr PlaneBytes bytes = plane_bytes(std::type_identity<Work>{});
-  constexpr int pixels = widest_run(bytes);
+  constexpr int pixels = widest_run(bytes, 16);
   constexpr int runs = clamp(32 / (pixels * bytes.sources), 1, 4);
   const Work job = with_rows_joined(whole);
   const Extent<3> size = job.frame.region.extent();

@@ -31,6 +31,7 @@ class Walker {
     const bool mends = !Padded && !step.plain && op.mends;
     if (step.pushed >= 0) {
       if (mends && strip.crosses_a_side(warp_size * Pixels)) {
+        if (step.pushed == 0) find_column(op.border, strip);
         window_.pixels[2 * down] = Form::hold(mend_columns(op.border, pack(row), strip));
       } else {
         window_.pixels[2 * down] = Form::hold(row);
@@ -44,6 +45,16 @@ class Walker {
   }
 
  private:
+  /// Gives each of the first lanes one of the columns just outside the image.
+  PITCHKIT_DEVICE void find_column(const Border& border, const Strip& strip) {
+    const int lane = lane_index();
+    const int x = lane < across ? -1 - lane : strip.width + lane - across;
+    from_ = border.index(x, strip.width) - strip.x;
+    const bool in_strip =
+        Border::contains(x - strip.x, warp_size * Pixels) && Border::contains(from_, warp_size * Pixels);
+    to_ = lane < 2 * across && in_strip ? x - strip.x : -1;
+  }
+
   /// Sets the columns just outside the image, one to a lane, by way of shared memory.
   PITCHKIT_DEVICE PackedRun<In, Pixels> mend_columns(const Border& border, const PackedRun<In, Pixels>& row,
                                                      const Strip& strip) const {
@@ -51,13 +62,7 @@ class Walker {
     __syncwarp();
     row.store(line + (lane_index() * Pixels));
     __syncwarp();
-    const int lane = lane_index();
-    const int x = lane < across ? -1 - lane : strip.width + lane - across;
-    const int to = x - strip.x;
-    const int from = border.index(x, strip.width) - strip.x;
-    if (lane < 2 * across && Border::contains(to, warp_size * Pixels) && Border::contains(from, warp_size * Pixels)) {
-      line[to] = border.is_constant() ? border.value<In>() : line[from];
-    }
+    if (to_ >= 0) line[to_] = border.is_constant() ? border.value<In>() : line[from_];
     __syncwarp();
     return PackedRun<In, Pixels>::load(line + (lane_index() * Pixels));
   }
@@ -83,6 +88,8 @@ class Walker {
   }
 
   Window window_{};
+  int to_ = -1;  ///< the pixel of the strip that this lane mends, and where it finds the value
+  int from_ = 0;
 };
 
 template <class Op, int Pixels, bool Padded>

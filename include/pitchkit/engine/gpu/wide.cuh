@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pitchkit/engine/gpu/wide_kernel.cuh>
+#include <pitchkit/engine/strips.hpp>
 #include <pitchkit/memory/scratch.hpp>
 #include <pitchkit/stages/taps.hpp>
 
@@ -51,8 +52,8 @@ class Wide {
       auto sums = scratch<Sums>(call_, support.extent());
       pass.frame = frame.covering(support);
       pass.unfinished = stack_of(sums.view());
-      Pass<StoredSums> plane =
-          pass_over(stored(pass.unfinished), frame.within(support), op_.border.template saturated<In>());
+      pass.dropped_after = op_.taps.dropped_bits;
+      Pass<StoredSums> plane = pass_over(stored(pass.unfinished), frame.within(support), op_.border_of_sums());
       plane.destination = destination;
       fold_block(with_y_and_z_swapped(pass), op_.taps.z.weights(), 1, op_.taps.z.size());
       fold_both(plane);
@@ -69,7 +70,7 @@ class Wide {
     pass.border = border;
     pass.outside = border.value<decltype(pass.outside)>();
     pass.block_width = pass.block_height = pass.row_length = 1;
-    pass.block_taps[0] = pass.row_taps[0] = 1;
+    pass.block_taps[0].second = pass.row_taps[0].second = 1;
     return pass;
   }
 
@@ -85,19 +86,16 @@ class Wide {
     return pass;
   }
 
-  static void set_taps(Sample* taps, Weights weights) {
-    std::transform(weights.begin(), weights.end(), taps, [](double weight) { return static_cast<Sample>(weight); });
-  }
-
   /// The passes along y and x.
   template <class Source>
   void fold_both(Pass<Source> pass) const {
     const Weights x = op_.taps.x.weights();
     const Weights y = op_.taps.y.weights();
     if (std::ssize(x) <= pass.max_row_taps && std::ssize(y) <= pass.max_block_taps) {
-      set_taps(pass.row_taps, x);
+      pass.set_taps(pass.row_taps, op_.taps.x.size(), [&](int k) { return x[k]; });
       pass.row_length = op_.taps.x.size();
       pass.dx = -op_.taps.x.radius();
+      pass.dropped_before_row = op_.taps.dropped_bits;
       return fold_block(pass, y, 1, op_.taps.y.size());
     }
     const Frame frame = pass.frame;
@@ -109,6 +107,7 @@ class Wide {
 
     Pass<StoredSums> along = pass_over(stored(pass.unfinished), frame.within(support), pass.border);
     along.destination = pass.destination;
+    along.dropped_before_row = op_.taps.dropped_bits;
     for (int c = 0; c < channels; ++c) {
       double sum = Fold::template start<double>();
       for (const double weight : y) sum = Fold::step(sum, weight, convert_scalar<double>(pass.outside[c]));
@@ -116,7 +115,7 @@ class Wide {
     }
     Gathering<StoredSums> pieces(call_, along);
     for_each_odd_piece(op_.taps.x.size(), along.max_row_taps, [&](int first, int count, bool last) {
-      set_taps(along.row_taps, x.subspan(first, count));
+      along.set_taps(along.row_taps, count, [&](int k) { return x[first + k]; });
       along.row_length = count;
       along.dx = first - op_.taps.x.radius();
       pieces.launch_piece(along, last);
@@ -130,16 +129,38 @@ class Wide {
     const int left = pass.dx - (width / 2);
     for_each_odd_piece(height, pass.max_block_taps, [&](int top, int rows, bool last_rows) {
       for (int first = 0; first < width; first += pass.block_width) {
-        pass.block_width = min(width - first, pass.max_block_taps / rows);
+        pass.block_width = min(width - first, (pass.max_block_taps + 1) / (rows + 1));
         pass.block_height = rows;
         pass.dx = left + first;
         pass.dy = top - (height / 2);
-        for (int k = 0; k < pass.block_width * rows; ++k) {
-          pass.block_taps[k] = static_cast<Sample>(weights[((top + (k % rows)) * width) + first + (k / rows)]);
+        for (int column = 0; column < pass.block_width; ++column) {
+          pass.set_taps(pass.block_taps + (column * (rows + 1) / 2), rows,
+                        [&](int k) { return weights[((top + k) * width) + first + column]; });
         }
         pieces.launch_piece(pass, last_rows && first + pass.block_width == width);
       }
     });
+  }
+
+  template <class Source>
+  static void launch_pass(const GpuCall& call, Pass<Source>& pass) {
+    constexpr auto kernel = wide_kernel<Fold, Source, Out, Sample>;
+    constexpr int unit = Pass<Source>::run * channels;
+    const Extent<3> size = pass.frame.region.extent();
+    const std::int64_t down = ceil_div(size.height, pass.run);
+    const auto tiles = [&] { return ceil_div(size.width * channels, pass.tile_samples); };
+
+    // A small halo is cheapest made again by each tile, in the same round of threads; a large one is handed on.
+    const int with_room = (pass.threads - ((pass.row_length - 1) * channels)) / unit * unit;
+    const bool hands_on = with_room < max(pass.threads * 7 / 8 / unit, 1) * unit;
+    pass.tile_samples = hands_on ? pass.threads / unit * unit : with_room;
+    pass.tiles_each = piece_length({.length = tiles(),
+                                    .columns = down * size.depth,
+                                    .resident = 2 * call.limits().multiprocessors,
+                                    .unit = 1,
+                                    .longest = hands_on ? wide_tuning.max_tiles_each : 1});
+    const TileGrid grid(ceil_div(tiles(), pass.tiles_each), down, size.depth);
+    launch(call, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
   }
 
   /// Launches the pieces of a pass. All but the last leave their sums for the next.
@@ -156,17 +177,9 @@ class Wide {
           sums_ = stack_of(owned_.view());
         }
         pass.unfinished = sums_;
+        pass.dropped_after = 0;
       }
-      // Where the halo is small, the tile leaves room for it, so that one round of threads covers both.
-      constexpr int unit = pass.run * channels;
-      const int halo = (pass.row_length - 1) * channels;
-      const int with_room = (pass.threads - halo) / unit * unit;
-      pass.tile_samples = 4 * with_room >= 3 * pass.threads ? with_room : pass.threads / unit * unit;
-      const Extent<3> size = pass.frame.region.extent();
-      const TileGrid grid(ceil_div(size.width * channels, pass.tile_samples), ceil_div(size.height, pass.run),
-                          size.depth);
-      launch(call_, wide_kernel<Fold, Source, Out, Sample>, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass,
-             grid);
+      launch_pass(call_, pass);
     }
 
    private:

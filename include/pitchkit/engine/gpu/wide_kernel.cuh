@@ -11,10 +11,17 @@
 namespace pitchkit::detail::gpu {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-/// Folds `count` taps, an odd number, into each of `Length` sums: `sums[k]` takes `taps[j]` with input `j + k`.
+/// Two taps that one load fetches. A list of them begins with a `first` that is not used.
+template <class Sample>
+struct alignas(2 * sizeof(Sample)) TapPair {
+  Sample first;
+  Sample second;
+};
+
+/// Folds `count` taps, an odd number, into each of `Length` sums: `sums[k]` takes tap `j` with input `j + k`.
 /// `fetch(values, first, wanted)` loads inputs from `first` on into `values`, at least `wanted` of them or all.
 template <class Fold, class Raw, int Length, class Sample, class Fetch>
-PITCHKIT_DEVICE void slide(Sample (&sums)[Length], const Sample* taps, int count, Fetch fetch) {
+PITCHKIT_DEVICE void slide(Sample (&sums)[Length], const TapPair<Sample>* taps, int count, Fetch fetch) {
   Sample window[2 * Length];
   Raw first[Length];
   Raw next[Length]{};
@@ -26,26 +33,28 @@ PITCHKIT_DEVICE void slide(Sample (&sums)[Length], const Sample* taps, int count
   fetch(next, Length, count - 1);
   PITCHKIT_UNROLL
   for (int k = 0; k < Length; ++k) window[k] = convert_scalar<Sample>(first[k]);
-  fold_tap(taps[0], 0);
+  fold_tap(taps[0].second, 0);
 #pragma unroll 1
-  for (int done = 1; done < count;) {
+  for (int left = count - 1; left > 0; taps += Length / 2) {
     PITCHKIT_UNROLL
     for (int j = 0; j < Length; j += 2) {
-      if (done + j == count) return;
+      if (left == j) return;
+      const TapPair<Sample> pair = taps[1 + (j / 2)];
       window[Length + j] = convert_scalar<Sample>(next[j]);
       window[Length + j + 1] = convert_scalar<Sample>(next[j + 1]);
-      fold_tap(taps[done + j], j + 1);
-      fold_tap(taps[done + j + 1], j + 2);
+      fold_tap(pair.first, j + 1);
+      fold_tap(pair.second, j + 2);
     }
-    done += Length;
+    left -= Length;
     PITCHKIT_UNROLL
     for (int k = 0; k < Length; ++k) window[k] = window[Length + k];
-    fetch(next, done + Length - 1, count - done);
+    fetch(next, count - left + Length - 1, left);
   }
 }
 
-/// Sets `values[k]` to `load(k)`, a few at a time, until `wanted` are set.
 inline constexpr int fetch_step = 8;
+
+/// Sets `values[k]` to `load(k)`, a few at a time, until `wanted` are set.
 
 template <class Raw, int Length, class Load>
 PITCHKIT_DEVICE void fetch_some(Raw (&values)[Length], int wanted, Load load) {
@@ -79,9 +88,19 @@ struct WidePass {
   int block_width;
   int block_height;
   int row_length;
-  int tile_samples;                   ///< across a tile of results
-  Sample block_taps[max_block_taps];  ///< column by column
-  Sample row_taps[max_row_taps];
+  int dropped_before_row;  ///< bits, for `between_passes`
+  int dropped_after;
+  int tile_samples;  ///< across a tile of results
+  int tiles_each;    ///< that a block takes, side by side, each starting from the column sums that the last left
+  TapPair<Sample> block_taps[(max_block_taps + 1) / 2];  ///< a list for each column
+  TapPair<Sample> row_taps[(max_row_taps + 1) / 2];
+
+  /// Sets a list of `count` taps to `weight_of(k)`.
+  template <class WeightOf>
+  static void set_taps(TapPair<Sample>* taps, int count, WeightOf weight_of) {
+    for (int k = 0; k < count; ++k)
+      (k % 2 == 0 ? taps[k / 2].second : taps[(k / 2) + 1].first) = static_cast<Sample>(weight_of(k));
+  }
 
   /// The samples across a tile of column sums. Odd, so that a warp can read down them without bank conflicts.
   [[nodiscard]] PITCHKIT_HOST_DEVICE int line_samples() const {
@@ -98,7 +117,7 @@ struct WidePass {
 };
 
 /// Folds the block of taps into `sums`, for the tile's rows of one sample of column `x`.
-/// `rows` has the source's row for each one that the tile reads, or -1 for the constant; it is null inside the image.
+/// `rows` has the source's row for each one that the tile reads, or -1 for the constant; `inside` that they follow on.
 template <class Fold, class In, class Out, class Sample, int Length>
 PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&sums)[Length], int z, int top, int x,
                                int c, const int* rows, bool inside) {
@@ -107,8 +126,9 @@ PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&s
   const std::int64_t pitch = pass.source.row_pitch;
 #pragma unroll 1
   for (int column = 0; column < pass.block_width; ++column, ++x) {
-    const T* samples = reinterpret_cast<const T*>(pass.source.row(z, 0) + pass.border.index(x, width)) + c;
+    const T* samples = samples_of(pass.source.row(z, 0) + pass.border.index(x, width)) + c;
     const bool is_constant = pass.border.is_constant() && !Border::contains(x, width);
+
     const auto fetch = [&](T(&values)[Length], int first, int wanted) {
       if (inside && !is_constant) {
         const T* next = add_bytes(samples, (top + first) * pitch);
@@ -125,7 +145,52 @@ PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&s
         });
       }
     };
-    slide<Fold, T>(sums, pass.block_taps + (column * pass.block_height), pass.block_height, fetch);
+    slide<Fold, T>(sums, pass.block_taps + (column * (pass.block_height + 1) / 2), pass.block_height, fetch);
+  }
+}
+
+/// Folds the row of taps along a tile of column sums, in place. A thread takes one channel of a run of a row.
+template <class Fold, class In, class Out, class Sample>
+PITCHKIT_DEVICE void fold_along(const WidePass<In, Out, Sample>& pass, Sample* tile, int samples) {
+  constexpr int run = WidePass<In, Out, Sample>::run;
+  constexpr int channels = channels_v<In>;
+  const int task = static_cast<int>(threadIdx.x) / run;
+  const int first_sample = (task / channels * run * channels) + (task % channels);
+  Sample* const mine = tile + (static_cast<int>(threadIdx.x) % run * pass.line_samples()) + first_sample;
+  auto sums = make_run<run>([](int /*k*/) { return Fold::template start<Sample>(); });
+  if (first_sample < samples) {
+    slide<Fold, Sample>(sums.pixels, pass.row_taps, pass.row_length, [&](Sample(&values)[run], int first, int wanted) {
+      fetch_some(values, wanted, [&](int k) { return mine[(first + k) * channels]; });
+    });
+  }
+  __syncthreads();
+  if (first_sample < samples) static_for<run>([&](int k) { mine[k * channels] = sums[k]; });
+}
+
+/// Writes `count` rows of one column of sums, `column[k * pass.line_samples()]`, from row `y` and `sample` on.
+template <class Fold, class In, class Out, class Sample>
+PITCHKIT_DEVICE void store_column(const WidePass<In, Out, Sample>& pass, const Sample* column, int z, int y,
+                                  std::int64_t sample, int count) {
+  constexpr int run = WidePass<In, Out, Sample>::run;
+  const int line = pass.line_samples();
+  auto* out = samples_of(pass.destination.row(z, y)) + sample;
+  if (pass.earlier.data == nullptr && pass.unfinished.data == nullptr && count == run) {
+    static_for<run>([&](int k) {
+      *out = Fold::template finish<scalar_t<Out>>(column[k * line]);
+      out = add_bytes(out, pass.destination.row_pitch);
+    });
+    return;
+  }
+#pragma unroll 4
+  for (int k = 0; k < count; ++k) {
+    Sample sum = column[k * line];
+    if (pass.earlier.data != nullptr)
+      sum = Fold::step(samples_of(pass.earlier.row(z, y + k)) [sample], Sample { 1 }, sum);
+    if (pass.unfinished.data != nullptr) {
+      samples_of(pass.unfinished.row(z, y + k))[sample] = between_passes<Fold>(sum, pass.dropped_after);
+    } else {
+      *add_bytes(out, k * pass.destination.row_pitch) = Fold::template finish<scalar_t<Out>>(sum);
+    }
   }
 }
 
@@ -136,73 +201,45 @@ __global__ void __launch_bounds__(WidePass<In, Out, Sample>::threads, 2)
   constexpr int run = Pass::run;
   constexpr int channels = Pass::channels;
   const auto& [image, region, origin] = pass.frame;
-  const TileGrid::Tile tile = grid.tile();
+  const TileGrid::Tile block = grid.tile();
   const int thread = static_cast<int>(threadIdx.x);
   const int line = pass.line_samples();
-  const int out_x = tile.x * (pass.tile_samples / channels);
-  const int out_y = tile.y * run;
-  const int samples = min(pass.tile_samples / channels, static_cast<int>(region.x.size()) - out_x) * channels;
-  const int top = static_cast<int>(region.y.begin) + out_y + pass.dy;
+  const int halo = (pass.row_length - 1) * channels;
+  const int tile_width = pass.tile_samples / channels;
+  const int left = block.x * pass.tiles_each * tile_width;
+  const int right = min(left + (pass.tiles_each * tile_width), static_cast<int>(region.x.size()));
+  const int y = block.y * run;
+  const int top = static_cast<int>(region.y.begin) + y + pass.dy;
   const int height = static_cast<int>(image.height);
-  Sample* const shared = dynamic_shared<Sample>();
-  int* const rows = reinterpret_cast<int*>(shared + pass.sum_count());
-  Sample sums[run];
-  const auto start = [&] { static_for<run>([&](int k) { sums[k] = Fold::template start<Sample>(); }); };
+  Sample* const tile = dynamic_shared<Sample>();
+  int* const rows = reinterpret_cast<int*>(tile + pass.sum_count());
 
   for (int k = thread; k < pass.row_count(); k += Pass::threads) {
     rows[k] = pass.border.is_constant() && !Border::contains(top + k, height) ? -1 : pass.border.index(top + k, height);
   }
   await_prior_work();
-  __syncthreads();
 #pragma unroll 1
-  for (int s = thread; s < samples + ((pass.row_length - 1) * channels); s += Pass::threads) {
-    start();
-    fold_down<Fold>(pass, sums, static_cast<int>(region.z.begin) + tile.z, top,
-                    static_cast<int>(region.x.begin) + out_x + pass.dx + (s / channels), s % channels, rows,
-                    top >= 0 && top + pass.row_count() <= height);
-    static_for<run>([&](int k) { shared[(k * line) + s] = sums[k]; });
-  }
-  __syncthreads();
-
-  // Now a thread takes one channel of `run` pixels of a row.
-  const int task = thread / run;
-  const int first_sample = (task / channels * run * channels) + (task % channels);
-  Sample* const mine = shared + (thread % run * line) + first_sample;
-  if (first_sample < samples) {
-    start();
-    slide<Fold, Sample>(sums, pass.row_taps, pass.row_length, [&](Sample(&values)[run], int first, int wanted) {
-      fetch_some(values, wanted, [&](int k) { return mine[(first + k) * channels]; });
-    });
-  }
-  __syncthreads();
-  if (first_sample < samples) static_for<run>([&](int k) { mine[k * channels] = sums[k]; });
-  __syncthreads();
-
-  if (thread >= samples) return;
-  const int count = min(run, static_cast<int>(region.y.size()) - out_y);
-  const auto sample_of = [&](const auto& stack, int k) {
-    using Stored = std::remove_pointer_t<decltype(stack.data)>;
-    using T = scalar_t<std::remove_const_t<Stored>>;
-    return reinterpret_cast<std::conditional_t<std::is_const_v<Stored>, const T, T>*>(stack.row(tile.z, out_y + k) +
-                                                                                      out_x) +
-           thread;
-  };
-  if (pass.earlier.data == nullptr && pass.unfinished.data == nullptr && count == run) {
-    auto* out = sample_of(pass.destination, 0);
-    static_for<run>([&](int k) {
-      *out = Fold::template finish<scalar_t<Out>>(shared[(k * line) + thread]);
-      out = add_bytes(out, pass.destination.row_pitch);
-    });
-    return;
-  }
-#pragma unroll 4
-  for (int k = 0; k < count; ++k) {
-    Sample sum = shared[(k * line) + thread];
-    if (pass.earlier.data != nullptr) sum = Fold::step(*sample_of(pass.earlier, k), Sample{1}, sum);
-    if (pass.unfinished.data != nullptr) {
-      *sample_of(pass.unfinished, k) = sum;
-    } else {
-      *sample_of(pass.destination, k) = Fold::template finish<scalar_t<Out>>(sum);
+  for (int x = left; x < right; x += tile_width) {
+    const int samples = min(tile_width, right - x) * channels;
+    __syncthreads();
+#pragma unroll 1
+    for (int s = (x == left ? 0 : halo) + thread; s < samples + halo; s += Pass::threads) {
+      auto sums = make_run<run>([](int /*k*/) { return Fold::template start<Sample>(); });
+      fold_down<Fold>(pass, sums.pixels, static_cast<int>(region.z.begin) + block.z, top,
+                      static_cast<int>(region.x.begin) + x + pass.dx + (s / channels), s % channels, rows,
+                      top >= 0 && top + pass.row_count() <= height);
+      static_for<run>([&](int k) { tile[(k * line) + s] = between_passes<Fold>(sums[k], pass.dropped_before_row); });
+    }
+    __syncthreads();
+    fold_along<Fold>(pass, tile, samples);
+    __syncthreads();
+    if (thread < samples) {
+      store_column<Fold>(pass, tile + thread, block.z, y, (std::int64_t{x} * channels) + thread,
+                         min(run, static_cast<int>(region.y.size()) - y));
+    }
+    if (x + tile_width < right && thread < halo) {
+      const auto kept = make_run<run>([&](int k) { return tile[(k * line) + samples + thread]; });
+      static_for<run>([&](int k) { tile[(k * line) + thread] = kept[k]; });
     }
   }
 }

@@ -47,6 +47,7 @@ struct SeparableForm {
   static constexpr int channels = channels_v<typename Op::In>;
   using Sample = decltype(+std::declval<typename Op::Sample>());  // a register holds a small integer as an int
   using Held = Run<Sample, Pixels * channels>;
+  static constexpr bool writes_byte_pairs = pairs_up<typename Op::Out>(Pixels);
 
   template <class Row>
   static PITCHKIT_DEVICE Held hold(const Row& row) {
@@ -60,13 +61,18 @@ struct SeparableForm {
   static PITCHKIT_DEVICE auto apply(const Op& op, const Window& window, const Strip& /*strip*/, int /*y*/) {
     const auto sums = with_halo<reach_x<Op> * channels>(make_run<Pixels * channels>(
         [&](int s) { return op.column([&](int dy) { return window.pixels[reach_y<Op> + dy][s]; }); }));
-    return make_run<Pixels>([&](int i) {
-      typename Op::Out pixel;
-      static_for<channels>([&](int c) {
-        set_channel(pixel, c, op.row([&](int dx) { return sums[((reach_x<Op> + i + dx) * channels) + c]; }));
+    const auto along_row = [&](int s) {
+      return op.row([&](int dx) { return sums[s + ((reach_x<Op> + dx) * channels)]; });
+    };
+    if constexpr (std::same_as<Sample, float> && writes_byte_pairs) {
+      return saturated_bytes<typename Op::Out, Pixels>(along_row);
+    } else {
+      return make_run<Pixels>([&](int i) {
+        typename Op::Out pixel;
+        static_for<channels>([&](int c) { set_channel(pixel, c, along_row((i * channels) + c)); });
+        return pixel;
       });
-      return pixel;
-    });
+    }
   }
 };
 

@@ -1,0 +1,121 @@
+// What is decided before a kernel runs: refusals, what fuses, and how work is cut. None of it needs nvcc.
+#include <pitchkit/engine/strips.hpp>
+#include <pitchkit/engine/walk_borders.hpp>
+#include <pitchkit/pitchkit.hpp>
+
+#include "support/catch.hpp"
+
+namespace pk = pitchkit;
+
+namespace {
+
+using Byte = std::uint8_t;
+
+const auto edges = pk::sobel() | pk::magnitude() | pk::saturate<Byte>();
+
+template <class T>
+std::string on_gpu(const auto& pipeline) {
+  return pk::explain(pipeline, pk::DeviceView<const T, 3>());
+}
+
+bool mends(const auto& pipeline) {
+  auto ops = pk::detail::bind<Byte>(pipeline.stages());
+  return pk::detail::plan_borders(ops).mends;
+}
+
+}  // namespace
+
+TEST_CASE("bad sizes and sigmas are refused by name") {
+  CHECK_THROWS_WITH(pk::gaussian(1, 4), ContainsSubstring("gaussian: the size must be odd and positive, not 4"));
+  CHECK_THROWS_WITH(pk::gaussian(1, 0), ContainsSubstring("not 0"));
+  CHECK_THROWS_WITH(pk::gaussian3d(1, -3), ContainsSubstring("not -3"));
+  CHECK_THROWS_WITH(pk::gaussian(1, 65535), ContainsSubstring("65535 is past the limit of 65533"));
+  CHECK_THROWS_WITH(pk::gaussian<5>(-1), ContainsSubstring("sigma must be finite and not negative, not -1"));
+  CHECK_THROWS_WITH(pk::gaussian(NAN), ContainsSubstring("sigma") && ContainsSubstring("nan"));
+  CHECK_THROWS_WITH(pk::gaussian({.sigma = 1}, {.sigma = INFINITY}), ContainsSubstring("inf"));
+  CHECK_THROWS_WITH(pk::gaussian(1e300), ContainsSubstring("past the limit"));
+  CHECK_THROWS_WITH(pk::box(3, 2), ContainsSubstring("box: the size must be odd"));
+  CHECK_THROWS_WITH(pk::erode(2'000'000'001), ContainsSubstring("erode") && ContainsSubstring("past the limit"));
+  CHECK_THROWS_WITH(pk::separable(std::vector<float>{}, std::vector{1}),
+                    ContainsSubstring("separable") && ContainsSubstring("not 0"));
+  CHECK_THROWS_WITH(pk::separable({1.0, double{NAN}, 1.0}, {1}), ContainsSubstring("finite"));
+  CHECK_THROWS_WITH(pk::filter2d(pk::HostArray<float, 2>({.width = 3, .height = 4})), ContainsSubstring("not 4"));
+  CHECK_THROWS_WITH(pk::filter2d(pk::HostArray<float, 2>({.width = 257, .height = 257})),
+                    ContainsSubstring("257x257 is past"));
+  CHECK_THROWS_AS(pk::gaussian(1, 4), pk::ShapeError);
+}
+
+TEST_CASE("operands that do not fit are refused before anything is written") {
+  pk::HostArray<Byte, 2> in({.width = 8, .height = 4});
+  pk::HostArray<Byte, 2> out({.width = 4, .height = 8});
+  pk::fill(in, Byte{1});
+  pk::fill(out, Byte{2});
+  const auto blur = pk::gaussian<3>();
+  CHECK_THROWS_WITH(pk::run(blur, in, out), ContainsSubstring("8x4") && ContainsSubstring("4x8"));
+  CHECK_THROWS_WITH(pk::zip(in, out), ContainsSubstring("8x4") && ContainsSubstring("4x8"));
+  CHECK_THROWS_WITH(pk::window(in, {.x = 5, .width = 4}), ContainsSubstring("x = 5"));
+
+  const auto part = out.roi({.height = 4});
+  CHECK_THROWS_WITH(pk::run(blur | blur.with_border(pk::Border::wrap()), in.roi({.width = 4}), part),
+                    ContainsSubstring("1 of the 2"));
+  CHECK_THROWS_WITH(pk::run(pk::fork(blur, blur), in.roi({.width = 4}), pk::zip(part, part)),
+                    ContainsSubstring("overlap"));
+  const pk::Extent<1> endless{.width = pk::max_side + 1};
+  CHECK_THROWS_WITH(
+      pk::run(blur, pk::HostView<Byte, 1>(in.data(), endless), pk::HostView<Byte, 1>(out.data(), endless)),
+      ContainsSubstring("past the limit"));
+  CHECK(std::count(out.begin(), out.end(), 2) == out.size());
+}
+
+TEST_CASE("small stages fuse into one kernel, whenever their size is given") {
+  const std::string fused = "row walk, 8 pixels a lane: gaussian 7x7 | sobel 3x3 | magnitude | saturate\n";
+  CHECK(on_gpu<Byte>(pk::gaussian<7>() | edges) == fused);
+  CHECK(on_gpu<Byte>(pk::gaussian(1.0) | edges) == fused);
+  CHECK(on_gpu<pk::Rgb8>(pk::to_gray() | pk::threshold(9)) == "pointwise: to_gray | threshold\n");
+  CHECK(on_gpu<float>(pk::fork(pk::identity(), pk::gaussian(0, 5) | pk::scale(2)) | pk::magnitude()) ==
+        "row walk, 4 pixels a lane: fork(identity, gaussian 5x5 | scale) | magnitude\n");
+  CHECK(on_gpu<float>(pk::filter2d({{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}}) | pk::box(3)) ==
+        "row walk, 4 pixels a lane: filter2d 3x3 | box 3x3\n");
+  CHECK(pk::explain(pk::gaussian<7>() | edges, pk::HostView<Byte, 2>()) ==
+        "CPU line buffers: gaussian 7x7 | sobel 3x3 | magnitude | saturate\n");
+}
+
+TEST_CASE("wide stages, 3-D stages and long chains get kernels of their own") {
+  CHECK(on_gpu<float>(pk::scale(2) | pk::gaussian(5.0) | pk::sobel_x()) ==
+        "pointwise: scale\nwide: gaussian 41x41\nrow walk, 4 pixels a lane: sobel_x 3x3\n");
+  CHECK(on_gpu<float>(pk::gaussian3d<7>() | pk::sobel3d()) ==
+        "march: gaussian3d 7x7x7\nshared-memory tile: sobel3d 3x3x3\n");
+  const auto blur = pk::gaussian<9>();
+  CHECK(on_gpu<float>(blur | blur | blur) ==
+        "row walk, 4 pixels a lane: gaussian 9x9 | gaussian 9x9\nrow walk, 4 pixels a lane: gaussian 9x9\n");
+}
+
+TEST_CASE("borders are mended only where padding the source is not enough") {
+  const auto chain = pk::gaussian<7>() | edges;
+  CHECK_FALSE(mends(chain));
+  CHECK_FALSE(mends(chain.with_border(pk::Border::reflect())));
+  CHECK_FALSE(mends((edges | chain).with_border(pk::Border::wrap())));
+  CHECK_FALSE(mends(edges.with_border(pk::Border::constant(1))));
+  CHECK(mends(edges | chain));
+  CHECK(mends(chain.with_border(pk::Border::replicate())));
+  CHECK(mends(pk::gaussian<7>() | edges.with_border(pk::Border::reflect())));
+  CHECK(mends((pk::threshold(1) | edges).with_border(pk::Border::constant(1))));
+}
+
+TEST_CASE("strips cover every pixel once") {
+  const int width = GENERATE(1, 29, 31, 61, 95, 400);
+  const int height = GENERATE(1, 7, 8, 300);
+  const int lead = GENERATE(0, 5);
+  const bool slow_sides = GENERATE(false, true);
+  const pk::detail::Strips strips(
+      pk::shape(2, height, width),
+      {.columns = 30, .lead = lead, .group = 7, .most_rows = 21, .resident = 50, .slow_sides = slow_sides});
+  std::vector<int> visits(static_cast<std::size_t>(width) * height);
+  for (int k = 0; k < strips.across() * strips.down(); ++k) {
+    const auto piece = strips.piece(k % strips.across(), k / strips.across());
+    for (int y = piece.y; y < piece.y + piece.rows; ++y) {
+      for (int x = std::max(piece.x, 0); x < std::min(piece.x + 30, width); ++x) ++visits.at((y * width) + x);
+    }
+  }
+  CHECK(std::count(visits.begin(), visits.end(), 1) == width * height);
+}
