@@ -42,8 +42,8 @@ TEST_CASE("a box of a volume holds the right elements") {
   std::iota(values.begin(), values.end(), 0);
   const pk::HostView<int, 3> volume(values.data(), pk::shape(4, 4, 4));
   const auto box = volume.roi({.x = 1, .y = 1, .z = 1, .width = 2, .height = 2, .depth = 2});
-  std::vector<int> seen;
-  for (int i = 0; i < 8; ++i) seen.push_back(box(i / 4, i / 2 % 2, i % 2));
+  std::vector<int> seen(8);
+  for (int i = 0; i < 8; ++i) seen[i] = box(i / 4, i / 2 % 2, i % 2);
   CHECK(seen == std::vector{21, 22, 25, 26, 37, 38, 41, 42});
   CHECK(box.slice(1).slice(1)(0) == 41);
   CHECK(volume.roi({.y = 3}).extent() == pk::shape(4, 1, 4));

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -40,6 +42,18 @@ template <class Array>
 bool holds(const Array& array, const Image& expected) {
   const auto host = pk::to_host(array);
   return std::equal(host.begin(), host.end(), expected.begin(), expected.end());
+}
+
+void use_and_free_on_a_new_thread(pk::DeviceArray<int, 2>& array, const Image& expected) {
+  bool is_right = false;
+  CUcontext left_behind = nullptr;
+  std::thread([&] {
+    is_right = holds(array, expected);
+    array = {};
+    left_behind = pk::detail::current_context_handle();
+  }).join();
+  CHECK(is_right);
+  CHECK(left_behind == nullptr);
 }
 
 std::size_t staging_bytes() { return pk::detail::immortal<pk::detail::StagingBuffers>().bytes_in_use(); }
@@ -168,8 +182,31 @@ TEST_CASE("a Pin pins for as long as it lives", "[gpu][errors]") {
   }
   CHECK(pointer_facts(image.data()).is_pageable());
   CHECK(holds(device, image));
-  const pk::Pin read_only(std::as_const(image));
-  CHECK(holds(pk::to_device(read_only), image));
+}
+
+TEST_CASE("pages that cannot be written can be pinned", "[gpu]") {
+  if (!pk::DeviceInfo().supports(pk::Feature::read_only_registration)) {
+    WARN("skipped: this GPU cannot pin read-only pages");
+    return;
+  }
+  const Image image = numbered();
+  const std::size_t bytes = image.size() * sizeof(int);
+  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const pk::HostView<int, 2> view(static_cast<int*>(pages), image.extent());
+  pk::copy(image, view);
+  REQUIRE(mprotect(pages, bytes, PROT_READ) == 0);
+  CHECK(holds(pk::to_device(pk::Pin(pk::read_only(view))), image));
+  munmap(pages, bytes);
+}
+
+TEST_CASE("an array of one thread's default stream can be used and freed by another thread", "[gpu]") {
+  const Image image = numbered();
+  pk::DeviceArray<int, 2> array(image.extent(), pk::stream_ordered(cudaStreamPerThread));
+  const void* const address = array.data();
+  pk::copy(image, array, cudaStreamPerThread);
+  use_and_free_on_a_new_thread(array, image);
+  pk::release_pooled_memory();
+  CHECK(pointer_facts(address).is_pageable());
 }
 
 TEST_CASE("an array works and frees itself in its own context, from any thread", "[gpu]") {
@@ -184,13 +221,7 @@ TEST_CASE("an array works and frees itself in its own context, from any thread",
   CHECK(pointer_facts(in_primary.data()).context == pk::ContextRef::primary(0).get());
   CHECK(holds(in_primary, image));
   CHECK(pointer_facts(pk::clone(array).data()).context == context.get());
-  bool is_right = false;
-  std::thread([&] {
-    is_right = holds(array, image);
-    array = {};
-    is_right = is_right && pk::detail::current_context_handle() == nullptr;
-  }).join();
-  CHECK(is_right);
+  use_and_free_on_a_new_thread(array, image);
   CHECK(pointer_facts(address).is_pageable());
 }
 

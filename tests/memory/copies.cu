@@ -180,7 +180,7 @@ TEST_CASE("copies, fill and pad are captured on their first call and replay on n
   }
 }
 
-TEST_CASE("rows are copied between two contexts of one GPU, but no kernel is given both", "[gpu][quick]") {
+TEST_CASE("calls take operands from two contexts of one GPU", "[gpu][quick]") {
   pk::DeviceArray<int, 2> here(pk::shape(100, 3));
   const pk::Context context(0);
   const pk::ContextScope scope(context);
@@ -188,8 +188,18 @@ TEST_CASE("rows are copied between two contexts of one GPU, but no kernel is giv
   pk::fill(here, 4);
   pk::copy(here, there);
   CHECK(is_all(there.view(), 4));
+  {
+    const pk::DeviceScope primary(0);
+    set_late<<<1, 1>>>(here.data(), 5);
+  }
+  pk::pad({}, here, there);
+  CHECK(pk::to_host(there)(0, 0) == 5);
+}
 
+TEST_CASE("no kernel is given memory of a GPU that it cannot reach", "[multi-gpu]") {
+  pk::DeviceArray<int, 1> first(pk::shape(4));
+  const pk::Context context(1);  // has no peer access
+  const pk::ContextScope scope(context);
   const pk::Stream stream;
-  CHECK_THROWS_WITH(pk::fill(here, 5, stream), ContainsSubstring("another context"));
-  CHECK_THROWS_WITH(pk::pad({}, here, there), ContainsSubstring("another context"));
+  CHECK_THROWS_WITH(pk::fill(first, 5, stream), ContainsSubstring("cannot reach"));
 }

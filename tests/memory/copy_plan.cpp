@@ -71,16 +71,16 @@ void check_copies(layouts::Random& random, const pk::Extent<N>& extent) {
   const ByteCopy& whole = plan.folded();
   CAPTURE(concat(extent));
   REQUIRE(writes(operands.dst, expected, [&] { pk::copy(operands.src_view(), operands.dst_view()); }));
-  REQUIRE(writes(operands.dst, expected, [&] {
+  const auto by_calls = [&] {
     for (std::int64_t i = 0; i < plan.call_count(); ++i) {
       simulate(pk::detail::memcpy3d_parameters<cudaMemcpy3DParms>(plan.call(i)));
     }
-  }));
-  REQUIRE(writes(operands.dst, expected, [&] {
+  };
+  const auto by_kernel = [&] {
     pk::detail::with_row_unit(
         whole, [&](auto unit, int bytes) { simulate_kernel<decltype(unit)>(whole, pk::detail::SameRows{}, bytes); });
-  }));
-  REQUIRE(writes(operands.dst, expected, [&] {
+  };
+  const auto through_a_chunk = [&] {
     Buffer chunk(random.between(1, 1 + whole.bytes()));
     const pk::detail::Pieces pieces(whole, std::ssize(chunk));
     for (std::int64_t i = 0; i < pieces.count(); ++i) {
@@ -89,7 +89,10 @@ void check_copies(layouts::Random& random, const pk::Extent<N>& extent) {
       pk::detail::copy_on_threads(legs.in, pk::detail::copy_rows_for_gpu);
       pk::detail::copy_rows(legs.out);
     }
-  }));
+  };
+  REQUIRE(writes(operands.dst, expected, by_calls));
+  REQUIRE(writes(operands.dst, expected, by_kernel));
+  REQUIRE(writes(operands.dst, expected, through_a_chunk));
 }
 
 template <class T, int N>

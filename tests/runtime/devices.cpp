@@ -79,6 +79,9 @@ TEST_CASE("a call enters its stream's context and leaves the thread as it was", 
       const pk::detail::GpuCall call(*stream, nullptr);
       during = current_context_handle();
     }
+    stream->synchronize();
+    static_cast<void>(pk::Timer(*stream).elapsed_us());
+    static_cast<void>(pk::DeviceInfo(0).free_memory());
     stream.reset();
     after = current_context_handle();
   }).join();

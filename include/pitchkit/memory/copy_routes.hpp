@@ -9,24 +9,17 @@
 
 namespace pitchkit::detail {
 
-/// Where the call's kernels find the memory; null if they may not reach it.
+/// Where the call's kernels find the memory; null if it is not theirs.
 inline std::byte* kernel_address(const GpuCall& call, const PointerFacts& memory) {
-  const bool is_foreign = memory.is_on_device() && (memory.context != nullptr ? memory.context != call.context().handle
-                                                                              : memory.device != call.context().device);
-  return is_foreign || memory.is_pageable() ? nullptr : static_cast<std::byte*>(memory.device_alias);
+  return call.is_foreign(memory) || memory.is_pageable() ? nullptr : static_cast<std::byte*>(memory.device_alias);
 }
 
 /// A graph would read or write the memory at every replay, long after the call has promised to be done with it.
 inline void refuse_pageable_under_capture(const GpuCall& call) {
-  if (!call.is_blocking() && StreamRef(call.stream()).is_capturing()) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  if (!call.is_blocking()) check(cudaStreamIsCapturing(call.stream(), &status), "cudaStreamIsCapturing");
+  if (status != cudaStreamCaptureStatusNone) {
     fail<Error>("a copy of pageable memory cannot be captured: use a Pinned array, a PinnedView or a pk::Pin");
-  }
-}
-
-/// Orders a blocking call after the default stream of another context too, if `memory` is in one.
-inline void await_default_stream_of(const GpuCall& call, const PointerFacts& memory, const void* address) {
-  if (call.is_blocking() && memory.is_on_device() && kernel_address(call, memory) == nullptr) {
-    GpuCall(std::nullopt, address).finish();
   }
 }
 
@@ -58,7 +51,7 @@ void enqueue_copy(const GpuCall& call, const CopyPlan& plan, bool within_devices
   ByteCopy copy = plan.folded();
   const PointerFacts src = pointer_facts(copy.src);
   const PointerFacts dst = pointer_facts(copy.dst);
-  if (within_devices) await_default_stream_of(call, src, copy.src);
+  if (within_devices) call.follow_default_stream_of(src);
   if constexpr (HasKernels) {
     using Source = std::enable_if_t<HasKernels, SameRows>;  // dependent, so that only copies compile the kernel
     copy.src = kernel_address(call, src);
@@ -86,7 +79,7 @@ void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
   const ByteCopy& copy = plan.folded();
   if (!pointer_facts(is_upload ? copy.src : copy.dst).is_pageable()) {  // pinned, although its type does not say so
     enqueue_pinned(copy);
-    return StreamRef(call.stream()).synchronize();
+    return call.wait();
   }
   // Fewer threads than this move bytes no faster than CUDA's one.
   const bool has_helpers = immortal<Threads<ForCopies>>().limit >= (is_upload ? 2 : 3);
@@ -96,7 +89,7 @@ void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
   }
   enqueue_calls(plan, call.stream());
   // A driver that stages pageable memory itself has read or written all of it by now.
-  if (call.limits().reads_pageable || (is_upload && call.is_blocking())) StreamRef(call.stream()).synchronize();
+  if (call.limits().reads_pageable || (is_upload && call.is_blocking())) call.wait();
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

@@ -19,9 +19,7 @@ void copy_with_cuda_array(const Linear& linear, const Box& box, OptionalStream s
   if (linear.empty()) return;
   const GpuCall call(stream, box.context());
   if constexpr (Linear::space == Space::host) refuse_pageable_under_capture(call);
-  if constexpr (Linear::space == Space::device) {
-    await_default_stream_of(call, pointer_facts(linear.data()), linear.data());
-  }
+  if constexpr (Linear::space == Space::device) call.follow_default_stream_of(pointer_facts(linear.data()));
   const cudaExtent whole = cuda_extent(linear.extent(), 1);
   const auto stride = [&](int inner) {
     return inner < Linear::rank ? static_cast<std::size_t>(linear.layout().stride[Linear::rank - 1 - inner]) : 0;
@@ -47,7 +45,7 @@ void copy_with_cuda_array(const Linear& linear, const Box& box, OptionalStream s
       check(cudaMemcpy3DAsync(&copy, call.stream()), "copying with a CUDA array");
     }
   }
-  if (Linear::space == Space::host || call.is_blocking()) StreamRef(call.stream()).synchronize();
+  if (Linear::space == Space::host || call.is_blocking()) call.wait();
 }
 
 template <class Src, class Dst>

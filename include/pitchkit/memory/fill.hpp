@@ -35,7 +35,7 @@ void fill_view(const Dst& dst, const typename Dst::value_type value, OptionalStr
     fill_on_host(rows, value);
   } else {
     const GpuCall call(stream, dst.data());
-    call.check_reaches(dst.data());
+    call.admit(dst.data());
     launch_rows<row_unit_t<T>>(call, rows, Pattern<sizeof(T)>(&value));
     call.finish();
   }

@@ -67,8 +67,8 @@ void pad_view(const Padding& padding, const Src& src, const Dst& dst, OptionalSt
     pad_on_host<T>(unfolded_rows(src, dst), padded_rows(src, padding));
   } else {
     const GpuCall call(stream, deciding_address(src, dst));
-    call.check_reaches(src.data());
-    call.check_reaches(dst.data());
+    call.admit(src.data());
+    call.admit(dst.data());
     const ByteCopy rows = unfolded_rows(src, dst);
     const bool has_threads_to_spare = rows.bytes() >= (2 << 20);
     launch_rows<row_unit_t<T>>(call, rows, padded_rows(src, padding), (has_threads_to_spare ? 3 : 1) * row_word_bytes);

@@ -17,8 +17,7 @@ class Pattern {
 
   explicit Pattern(const void* element) {
     auto* const bytes = reinterpret_cast<std::byte*>(quarters_);
-    for (std::size_t i = 0; i < sizeof quarters_; ++i)
-      bytes[i] = static_cast<const std::byte*>(element)[i % ElementBytes];
+    for (std::size_t i = 0; i < 4 * quarters; ++i) bytes[i] = static_cast<const std::byte*>(element)[i % ElementBytes];
   }
 
   [[nodiscard]] PITCHKIT_HOST_DEVICE const Pattern& row(const RowGrid& /*grid*/,
@@ -41,7 +40,9 @@ class Pattern {
     return static_cast<unsigned>(static_cast<std::uint64_t>(x) % ElementBytes);
   }
 
-  std::uint32_t quarters_[((ElementBytes - 1) / 4) + 5]{};  ///< enough for a word from any byte of the element on
+  static constexpr std::size_t quarters = ((ElementBytes - 1) / 4) + 5;  ///< for a word from any byte of the element on
+
+  std::uint32_t quarters_[quarters]{};
 };
 
 }  // namespace pitchkit::detail

@@ -10,12 +10,10 @@ namespace pitchkit::detail {
 /// Holds a staging buffer, if one can be had, for one transfer.
 class StagedTransfer {
  public:
-  StagedTransfer(const GpuCall& call, const ByteCopy& copy) : StagedTransfer(call, copy, chunk_bytes(copy)) {}
-
-  StagedTransfer(const GpuCall& call, const ByteCopy& copy, std::int64_t chunk_bytes)
+  StagedTransfer(const GpuCall& call, const ByteCopy& copy)
       : stream_(call.stream()),
-        chunk_bytes_(chunk_bytes),
-        pieces_(copy, chunk_bytes),
+        chunk_bytes_(chunk_bytes(copy)),
+        pieces_(copy, chunk_bytes_),
         buffer_(immortal<StagingBuffers>().acquire(call.context())) {}
 
   ~StagedTransfer() {
@@ -48,6 +46,10 @@ class StagedTransfer {
   template <class Enqueue>
   void download(Enqueue enqueue) {
     const std::int64_t count = pieces_.count();
+    // The GPU writes slowly to what a core still caches, so downloads take turns through the buffer.
+    const std::int64_t room = min<std::int64_t>(count, chunks) * chunk_bytes_;
+    first_chunk_ = buffer_->next_download + room <= chunks * StagingBuffer::chunk_bytes ? buffer_->next_download : 0;
+    buffer_->next_download = first_chunk_ + room;
     for (std::int64_t index = 0, enqueued = 0; index < count; ++index) {
       for (; enqueued < min(index + chunks, count); ++enqueued) {
         enqueue(legs(enqueued).in);
@@ -71,13 +73,15 @@ class StagedTransfer {
   [[nodiscard]] Event& done(std::int64_t index) const { return buffer_->done[index % chunks]; }
 
   [[nodiscard]] TwoLegs legs(std::int64_t index) const {
-    return {pieces_[index], static_cast<std::byte*>(buffer_->memory.get()) + (index % chunks * chunk_bytes_)};
+    return {pieces_[index],
+            static_cast<std::byte*>(buffer_->memory.get()) + first_chunk_ + (index % chunks * chunk_bytes_)};
   }
 
   cudaStream_t stream_;
   std::int64_t chunk_bytes_;
   Pieces pieces_;
   StagingBuffer* buffer_;
+  std::int64_t first_chunk_ = 0;  ///< its offset in the buffer
   bool is_complete_ = false;
 };
 

@@ -32,6 +32,7 @@ struct StagingBuffer {
   std::uint64_t allocation = pointer_facts(memory.get()).allocation;
   Event done[chunks];
   bool is_busy = false;
+  std::int64_t next_download = 0;  ///< the offset at which the last one ended
 
   /// Asks about the memory rather than the context, whose handle may dangle.
   [[nodiscard]] bool has_lost_its_context() const {

@@ -18,6 +18,7 @@ struct Driver {
   CUresult (*retain_primary_context)(CUcontext*, CUdevice);
   CUresult (*release_primary_context)(CUdevice);
   CUresult (*get_stream_context)(CUstream, CUcontext*);
+  CUresult (*exchange_capture_mode)(CUstreamCaptureMode*);
   CUresult (*get_pointer_attributes)(unsigned, CUpointer_attribute*, void**, CUdeviceptr);
 };
 
@@ -49,6 +50,7 @@ inline Driver load_driver() {
   fetch_entry_point(calls.retain_primary_context, "cuDevicePrimaryCtxRetain");
   fetch_entry_point(calls.release_primary_context, "cuDevicePrimaryCtxRelease");
   fetch_entry_point(calls.get_stream_context, "cuStreamGetCtx");
+  fetch_entry_point(calls.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
   fetch_entry_point(calls.get_pointer_attributes, "cuPointerGetAttributes");
   return calls;
 }
@@ -58,5 +60,20 @@ inline const Driver& driver() {
   static const Driver calls = load_driver();
   return calls;
 }
+
+/// While it lives, this thread may allocate, free and load kernels without voiding a capture that is under way.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { exchange(); }
+  ~RelaxedCapture() { exchange(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  /// The runtime's call would also give a thread that has no context one.
+  void exchange() { driver().exchange_capture_mode(&mode_); }
+
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
 
 }  // namespace pitchkit::detail

@@ -28,9 +28,13 @@ class Event {
   }
 
   /// Waits until the marker is reached.
-  void synchronize() const { detail::check(cudaEventSynchronize(get()), "waiting for an event"); }
+  void synchronize() const {
+    const ContextScope scope(event_.context());
+    detail::check(cudaEventSynchronize(get()), "waiting for an event");
+  }
 
   [[nodiscard]] bool is_reached() const {
+    const ContextScope scope(event_.context());
     const cudaError_t status = cudaEventQuery(get());
     if (status != cudaErrorNotReady) detail::check(status, "querying an event");
     return status == cudaSuccess;
@@ -49,6 +53,7 @@ class Timer {
 
   /// The microseconds from the start to the end of what the stream holds now. Waits for that.
   [[nodiscard]] double elapsed_us() {
+    const ContextScope scope(stream_.context());
     stop_.record(stream_);
     stop_.synchronize();
     float milliseconds = 0;

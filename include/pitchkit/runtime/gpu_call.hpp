@@ -32,22 +32,38 @@ class GpuCall {
   [[nodiscard]] const DeviceLimits& limits() const { return context_->limits; }
   [[nodiscard]] ContextState& context() const { return *context_; }
 
-  /// Throws `Error` if `data` is device memory that this context's kernels cannot reach; they would end the context.
-  void check_reaches(const void* data) const {
+  /// Whether `memory` is device memory of another context, or of another GPU's pool.
+  [[nodiscard]] bool is_foreign(const PointerFacts& memory) const {
+    if (!memory.is_on_device()) return false;
+    return memory.context != nullptr ? memory.context != context_->handle : memory.device != context_->device;
+  }
+
+  /// Orders a blocking call after the default stream of an operand's context too, if that is another.
+  void follow_default_stream_of(const PointerFacts& memory) const {
+    if (!is_blocking_ || !is_foreign(memory)) return;
+    const ContextScope scope(context_for(memory));
+    wait();
+  }
+
+  /// Readies an operand for the call's kernels. Throws `Error` if they cannot reach it, as trying ends the context.
+  void admit(const void* data) const {
     const PointerFacts memory = pointer_facts(data);
-    if (memory.is_on_device() && memory.device_alias == nullptr) {
-      fail<Error>("the memory at ", data, " belongs to another context, on GPU ", memory.device,
-                  ", than this call's, on GPU ", context_->device,
-                  ": copy it over, or use a stream of its own context");
+    if (is_foreign(memory) && memory.device_alias == nullptr) {
+      fail<Error>("a call on GPU ", context_->device, " cannot reach the memory at ", data, " on GPU ", memory.device,
+                  ": copy it over, use a stream of that GPU, or call pk::enable_peer_access");
     }
+    follow_default_stream_of(memory);
   }
 
   /// Whether the caller gave no stream.
   [[nodiscard]] bool is_blocking() const { return is_blocking_; }
 
+  /// Waits for the stream.
+  void wait() const { check(cudaStreamSynchronize(stream()), "waiting for the GPU"); }
+
   /// Waits for the work if the caller gave no stream.
   void finish() const {
-    if (is_blocking_) stream_.synchronize();
+    if (is_blocking_) wait();
   }
 
  private:

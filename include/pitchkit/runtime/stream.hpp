@@ -30,13 +30,9 @@ class StreamRef {
   }
 
   /// Waits for everything enqueued so far, and throws if any of it failed.
-  void synchronize() const { detail::check(cudaStreamSynchronize(handle_), "waiting for a stream"); }
-
-  /// Whether what is enqueued goes into a graph instead of running.
-  [[nodiscard]] bool is_capturing() const {
-    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    detail::check(cudaStreamIsCapturing(handle_, &status), "cudaStreamIsCapturing");
-    return status != cudaStreamCaptureStatusNone;
+  void synchronize() const {
+    const ContextScope scope(context());
+    detail::check(cudaStreamSynchronize(handle_), "waiting for a stream");
   }
 
  private:
