@@ -151,13 +151,23 @@ using MappedView = View<T, N, Space::mapped>;
 template <class T, int N>
 using DeviceView = View<T, N, Space::device>;
 
-/// The view that an array or view gives.
-template <class Array>
-using view_t = decltype(std::declval<Array&>().view());
-
 /// An array or a view.
 template <class Array>
-concept Viewable = requires { view_t<Array>::space; };
+concept Viewable = requires(Array& array) { decltype(array.view())::space; };
+
+namespace detail {
+
+/// A class, because nvcc 12.1 takes an alias of a bare `decltype` for `std::ranges::range_reference_t`.
+template <class Array>
+struct ViewOf {
+  using type = decltype(std::declval<Array&>().view());
+};
+
+}  // namespace detail
+
+/// The view that an array or view gives.
+template <Viewable Array>
+using view_t = typename detail::ViewOf<Array>::type;
 
 /// A view of the same elements that cannot write them.
 template <class T, int N, Space S>
