@@ -31,7 +31,7 @@ auto visit_type(Type type, Visitor visitor) {
 }
 
 /// How a plane lies in its allocation.
-struct Placement {
+struct Position {
   int offset = 0;  ///< in pixels
   int gap = -1;    ///< pixels after each row; negative for rows that are aligned to 128 bytes
 };
@@ -39,7 +39,7 @@ struct Placement {
 /// A plane in memory whose other bytes are 0xff: NaN to floats.
 class Storage {
  public:
-  Storage(Format format, plain::Size size, Placement placement) : format_(format), size_(size) {
+  Storage(Format format, plain::Size size, Position placement) : format_(format), size_(size) {
     const std::int64_t pixel = format.channels * visit_type(format.type, [](auto t) { return int{sizeof t}; });
     const std::int64_t pitch =
         placement.gap < 0 ? pk::detail::round_up(size.width * pixel, 128) : (size.width + placement.gap) * pixel;
@@ -113,7 +113,7 @@ struct Crop {
 };
 
 Image apply_to(const Subject& subject, Backend backend, const Image& image, const plain::Border& border,
-               const Crop& crop, const std::function<Placement()>& place) {
+               const Crop& crop, const std::function<Position()>& place) {
   Operands operands{backend,
                     to_library(border),
                     {},
@@ -183,7 +183,7 @@ class Dice {
             {between(1, size.width - corner.x), between(1, size.height - corner.y), between(1, size.depth - corner.z)}};
   }
 
-  Placement placement() { return {between(0, 16), between(-2, 2)}; }
+  Position placement() { return {between(0, 16), between(-2, 2)}; }
 
  private:
   std::mt19937 bits_{2027};  // NOLINT(bugprone-random-generator-seed)
@@ -192,7 +192,7 @@ class Dice {
 }  // namespace
 
 Image apply(const Subject& subject, Backend backend, const Image& image, const plain::Border& border) {
-  return apply_to(subject, backend, image, border, {0, 0, 0, image.size}, [] { return Placement{}; });
+  return apply_to(subject, backend, image, border, {0, 0, 0, image.size}, [] { return Position{}; });
 }
 
 void check_against(const Subject& subject, Backend backend, const Reference& reference, const Trials& trials) {

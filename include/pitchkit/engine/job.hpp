@@ -56,11 +56,23 @@ Stack<T> stack_of(const View<T, N, S>& view) {
   return {view.data(), view.pitch(), N >= 3 ? view.layout().stride[max(N - 3, 0)] : 0};
 }
 
+/// Where a source lies in the caller's whole image, for `Neighbors::index`.
+struct Placement {
+  Index origin{};  ///< may be negative where ghost cells wrap around
+  Extent<3> whole = shape(to_the_end, to_the_end, to_the_end);
+
+  /// The position in the whole of a position in the source.
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Index operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    return {origin.x + x, Border::wrap().index(origin.y + y, whole.height),
+            Border::wrap().index(origin.z + z, whole.depth)};
+  }
+};
+
 /// Which part of the source is wanted.
 struct Frame {
   Extent<3> image;  ///< the source's size; borders apply outside it
   Box region;       ///< the part of the source that the destination covers
-  Index origin;     ///< where the source lies in the caller's, for `Neighbors::index`
+  Placement placement;
 
   /// The part of the source that ops of this reach read.
   [[nodiscard]] Box support(const Reach& reach, bool wraps) const {
@@ -76,10 +88,11 @@ struct Frame {
   [[nodiscard]] Frame within(const Box& part) const {
     return {part.extent(),
             {region.x.shifted(-part.x.begin), region.y.shifted(-part.y.begin), region.z.shifted(-part.z.begin)},
-            {origin.x + part.x.begin, origin.y + part.y.begin, origin.z + part.z.begin}};
+            {{placement.origin.x + part.x.begin, placement.origin.y + part.y.begin, placement.origin.z + part.z.begin},
+             placement.whole}};
   }
 
-  [[nodiscard]] Frame covering(const Box& other) const { return {image, other, origin}; }
+  [[nodiscard]] Frame covering(const Box& other) const { return {image, other, placement}; }
 };
 
 /// The pixel that some planes make together.

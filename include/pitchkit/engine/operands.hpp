@@ -2,7 +2,7 @@
 #pragma once
 
 #include <pitchkit/core/view.hpp>
-#include <pitchkit/stages/pipeline.hpp>
+#include <pitchkit/engine/job.hpp>
 
 namespace pitchkit {
 
@@ -17,6 +17,7 @@ template <class... Views>
 struct Window {
   Tuple<Views...> planes;
   Region region;
+  detail::Placement placement{};  ///< set by code that hands `run` a large image piece by piece
 };
 
 namespace detail {
@@ -36,6 +37,15 @@ template <class Operand>
 Region region_of(const Operand& operand) {
   if constexpr (requires { operand.region; }) {
     return operand.region;
+  } else {
+    return {};
+  }
+}
+
+template <class Operand>
+Placement placement_of(const Operand& operand) {
+  if constexpr (requires { operand.placement; }) {
+    return operand.placement;
   } else {
     return {};
   }

@@ -127,17 +127,17 @@ View<T, N - 1, S> merged(const View<T, N, S>& view) {
 }
 
 /// Calls `visit` with jobs that cover a request that is not empty: one, unless a rank above 3 has gaps or volumes.
-/// `first_image` numbers the images of a batch.
+/// The origin's z in `placement` numbers the images of a batch.
 template <bool Volumetric, class Sources, class Destinations, class Visit>
 void for_each_job(const Sources& sources, const Region& region, const Destinations& destinations, Visit visit,
-                  std::int64_t first_image = 0) {
+                  Placement placement) {
   const auto each = [](const auto& planes, auto change) {
     return unpack(planes, [&](const auto&... plane) { return pitchkit::tuple_of(change(plane)...); });
   };
   constexpr int rank = decltype(sources.first)::rank;
   if constexpr (rank <= 3) {
     Frame frame = frame_of(sources.first, region);
-    frame.origin.z = Volumetric ? 0 : first_image;
+    frame.placement = placement;
     visit(make_job(frame, each(sources, [](const auto& plane) { return stack_of(plane).read_only(); }),
                    each(destinations, [](const auto& plane) { return stack_of(plane); })));
   } else {
@@ -151,13 +151,13 @@ void for_each_job(const Sources& sources, const Region& region, const Destinatio
       const auto merge = [](const auto& plane) { return merged(plane); };
       Region all_images = region;
       if (rank == 4) all_images.depth = to_the_end;
-      return for_each_job<Volumetric>(each(sources, merge), all_images, each(destinations, merge), visit, first_image);
+      return for_each_job<Volumetric>(each(sources, merge), all_images, each(destinations, merge), visit, placement);
     }
     const std::int64_t images_each = sources.first.size() / (extent[0] * extent.width * extent.height);
     for (std::int64_t i = 0; i < extent[0]; ++i) {
       const auto slice = [&](const auto& plane) { return plane.slice(i); };
-      for_each_job<Volumetric>(each(sources, slice), region, each(destinations, slice), visit,
-                               first_image + (i * images_each));
+      for_each_job<Volumetric>(each(sources, slice), region, each(destinations, slice), visit, placement);
+      if (!Volumetric) placement.origin.z += images_each;
     }
   }
 }

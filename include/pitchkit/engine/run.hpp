@@ -15,9 +15,15 @@ namespace pitchkit {
 namespace detail {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-template <bool HasStream, class... Stages, class Sources, class Destinations>
-void run_planes(const Pipeline<Stages...>& pipeline, const Sources& sources, const Region& region,
-                const Destinations& destinations, [[maybe_unused]] OptionalStream stream) {
+template <bool HasStream, class... Stages, class Source, class Destination>
+void run_on_operands(const Pipeline<Stages...>& pipeline, const Source& source, Destination& destination,
+                     [[maybe_unused]] OptionalStream stream) {
+  static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
+  using Sources = decltype(planes_of(source));
+  using Destinations = decltype(planes_of(destination));
+  const Sources sources = planes_of(source);
+  const Destinations destinations = planes_of(destination);
+  const Region region = region_of(source);
   constexpr bool on_gpu = gpu_can_access_all<Sources> && gpu_can_access_all<Destinations>;
   constexpr bool on_cpu = !on_gpu && cpu_can_access_all<Sources> && cpu_can_access_all<Destinations>;
   static_assert(on_gpu || on_cpu, "host and device operands cannot be mixed: use to_device, to_host or Mapped arrays");
@@ -29,15 +35,20 @@ void run_planes(const Pipeline<Stages...>& pipeline, const Sources& sources, con
   check_request(ops, sources, region, destinations);
   if (destinations.first.empty()) return;
   if constexpr (on_cpu) {
-    for_each_job<volumetric>(sources, region, destinations,
-                             [&](const auto& job) { cpu::run_chain(Chain<>{}, ops, job); });
+    for_each_job<volumetric>(
+        sources, region, destinations, [&](const auto& job) { cpu::run_chain(Chain<>{}, ops, job); },
+        placement_of(source));
   } else if constexpr (on_gpu) {
 #ifdef __CUDACC__
     constexpr bool source_decides = decltype(sources.first)::space == Space::device;
     const GpuCall call(stream,
                        source_decides ? static_cast<const void*>(sources.first.data()) : destinations.first.data());
+    for_each_member(sources, [&](const auto& plane) { call.admit(plane.data()); });
+    for_each_member(destinations, [&](const auto& plane) { call.admit(plane.data()); });
     gpu::Schedules schedules(call);
-    for_each_job<volumetric>(sources, region, destinations, [&](const auto& job) { Planner(schedules).run(ops, job); });
+    for_each_job<volumetric>(
+        sources, region, destinations, [&](const auto& job) { Planner(schedules).run(ops, job); },
+        placement_of(source));
     call.finish();
 #endif
   }
@@ -55,17 +66,13 @@ inline namespace PITCHKIT_KERNEL_ABI {
 /// A pipeline that reads no neighbours may run in place.
 template <class... Stages, class Source, class Destination>
 void run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination) {
-  static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
-  detail::run_planes<false>(pipeline, detail::planes_of(source), detail::region_of(source),
-                            detail::planes_of(destination), {});
+  detail::run_on_operands<false>(pipeline, source, destination, {});
 }
 
 /// Only enqueues the work, which may be captured in a graph. The pipeline may be destroyed at once.
 template <class... Stages, class Source, class Destination>
 void run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination, StreamRef stream) {
-  static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
-  detail::run_planes<true>(pipeline, detail::planes_of(source), detail::region_of(source),
-                           detail::planes_of(destination), stream);
+  detail::run_on_operands<true>(pipeline, source, destination, stream);
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

@@ -61,6 +61,8 @@ void permute_views(const char* operation, const AxisOrder<Src::rank>& order, con
     permute_on_cpu<sizeof(T)>(plan);
   } else {
     const GpuCall call(OptionalStream(stream...), deciding_address(src, dst));
+    call.admit(src.data());
+    call.admit(dst.data());
     permute_on_gpu<Opaque<sizeof(T), detail::min<int>(alignof(T), 16)>>(call, plan);
     call.finish();
   }

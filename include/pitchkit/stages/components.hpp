@@ -6,6 +6,11 @@
 
 namespace pitchkit::detail {
 
+template <class T, class In, int... I>
+constexpr bool has_scalar(std::integer_sequence<int, I...> /*parts*/) {
+  return (std::same_as<scalar_t<part_t<I, In>>, T> || ...);
+}
+
 template <class In>
 struct Components {
   static_assert(part_count<In> >= 2, "this stage takes a gradient or several planes: put sobel() or zip() before it");
@@ -14,8 +19,7 @@ struct Components {
   static constexpr int channels = channels_v<Part>;
 
   template <class T>
-  static constexpr bool has =
-      with_indices<count>([](auto... i) { return (std::same_as<scalar_t<part_t<decltype(i)::value, In>>, T> || ...); });
+  static constexpr bool has = has_scalar<T, In>(std::make_integer_sequence<int, count>{});
 
   using Real = std::conditional_t<has<double>, double, float>;
   /// One `Real` for each channel.

@@ -157,13 +157,13 @@ class StencilRows final : public Rows<typename Op::Out> {
     next_ = {.y = y + 1, .z = z};
 
     const In* centre = line_at(Op::reach.z, oldest_ + Op::reach.y) + (columns_.begin - input_.line().begin);
-    const Index& origin = frame_.origin;
+
     const std::int64_t width = frame_.image.width;
     for (std::int64_t x = columns_.begin; x < columns_.end;) {  // more than once only where the columns wrap around
       const Index first{Border::wrap().index(x, width), Border::wrap().index(y, frame_.image.height), z};
       const std::int64_t count = min(columns_.end - x, width - first.x);
       apply(op_, centre + (x - columns_.begin), line_length_ * std::int64_t{sizeof(In)},
-            {origin.x + first.x, origin.y + first.y, origin.z + z}, line + (x - columns_.begin), count);
+            frame_.placement(first.x, first.y, z), line + (x - columns_.begin), count);
       x += count;
     }
     return line;

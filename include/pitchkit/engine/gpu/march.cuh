@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(MarchShape<Passes>::threads, sizeof(typename P
   __shared__ Sample along_z[Shape::all_rows + (2 * radius)][Shape::columns];
   __shared__ Sample along_y[Shape::all_rows][Shape::columns];
 
-  const auto& [image, region, origin] = job.frame;
+  const auto& [image, region, placement] = job.frame;
   const Border& border = passes.border;
   const TileGrid::Tile tile = grid.tile();
   const int column = static_cast<int>(threadIdx.x);

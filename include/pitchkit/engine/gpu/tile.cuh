@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(StencilTile<Op>::threads)
   Op::Invocation::require_on_gpu();
   using Shape = StencilTile<Op>;
   using In = typename Op::In;
-  const auto& [image, region, origin] = job.frame;
+  const auto& [image, region, placement] = job.frame;
   const auto& source = job.sources.first;
   const TileGrid::Tile tile = grid.tile();
   const Index corner{region.x.begin + (tile.x * Shape::width), region.y.begin + (tile.y * Shape::height),
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(StencilTile<Op>::threads)
     const Index at{corner.x + x, corner.y + y, corner.z + z};
     if (at.x >= region.x.end || at.y >= region.y.end || at.z >= region.z.end) return;
     job.destinations.first.row(at.z - region.z.begin, at.y - region.y.begin)[at.x - region.x.begin] =
-        op(pixels.around(z, y, x, {origin.x + at.x, origin.y + at.y, origin.z + at.z}));
+        op(pixels.around(z, y, x, placement(at.x, at.y, at.z)));
   }
 }
 

@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(warp_size, WalkOf<Ops, Work>::warps)
   __shared__ typename Writer::Storage destinations;
   __shared__ __align__(32) unsigned char scratch[max(Walkers::scratch_bytes, 1)];
 
-  const auto& [image, region, origin] = job.frame;
+  const auto& [image, region, placement] = job.frame;
   const TileGrid::Tile tile = plan.grid.tile();
   const Strips::Piece piece = plan.strips.piece(tile.x, tile.y);
   const int x = piece.x - Walk::halo;
@@ -53,7 +53,8 @@ __global__ void __launch_bounds__(warp_size, WalkOf<Ops, Work>::warps)
   const Strip strip{static_cast<int>(region.x.begin) + x,
                     static_cast<int>(image.width),
                     static_cast<int>(image.height),
-                    {origin.x, origin.y, origin.z + z},
+                    z,
+                    placement,
                     scratch};
 
   const Reader reader(sources, job.sources, image, z, strip.x, reach_x<Ops>, plan.borders.source);

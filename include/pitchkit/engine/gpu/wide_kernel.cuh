@@ -200,7 +200,7 @@ __global__ void __launch_bounds__(WidePass<In, Out, Sample>::threads, 2)
   using Pass = WidePass<In, Out, Sample>;
   constexpr int run = Pass::run;
   constexpr int channels = Pass::channels;
-  const auto& [image, region, origin] = pass.frame;
+  const auto& [image, region, placement] = pass.frame;
   const TileGrid::Tile block = grid.tile();
   const int thread = static_cast<int>(threadIdx.x);
   const int line = pass.line_samples();

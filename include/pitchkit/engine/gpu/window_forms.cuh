@@ -15,7 +15,8 @@ struct Strip {
   int x;  ///< of its first lane
   int width;
   int height;
-  Index origin;   ///< of the image, in the caller's source
+  int z;
+  const Placement& placement;
   void* scratch;  ///< shared memory for one row
 
   [[nodiscard]] PITCHKIT_DEVICE bool crosses_a_side(int pixels) const { return x < 0 || x + pixels > width; }
@@ -35,8 +36,8 @@ struct StencilForm {
   static PITCHKIT_DEVICE auto apply(const Op& op, const Window& window, const Strip& strip, int y) {
     Op::Invocation::require_on_gpu();
     return make_run<Pixels>([&](int i) {
-      const Index index{strip.origin.x + op.border.index(strip.x + (lane_index() * Pixels) + i, strip.width),
-                        strip.origin.y + op.border.index(y, strip.height), strip.origin.z};
+      const Index index = strip.placement(op.border.index(strip.x + (lane_index() * Pixels) + i, strip.width),
+                                          op.border.index(y, strip.height), strip.z);
       return op(typename Op::Neighborhood(&window.pixels[radius].pixels[radius + i], index, sizeof(Held)));
     });
   }
