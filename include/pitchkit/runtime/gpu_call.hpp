@@ -7,6 +7,8 @@
 
 namespace pitchkit::detail {
 
+class ScratchArena;
+
 /// The context in which to work on memory; null if the current one will do.
 inline CUcontext context_for(const PointerFacts& memory) {
   if (!memory.is_on_device()) return nullptr;
@@ -55,6 +57,10 @@ class GpuCall {
     follow_default_stream_of(memory);
   }
 
+  /// Makes `scratch` take from `arena` rather than from the pool.
+  void lend(ScratchArena& arena) { arena_ = &arena; }
+  [[nodiscard]] ScratchArena* arena() const { return arena_; }
+
   /// Whether the caller gave no stream.
   [[nodiscard]] bool is_blocking() const { return is_blocking_; }
 
@@ -79,6 +85,7 @@ class GpuCall {
   bool is_blocking_;
   std::optional<ContextScope> scope_;
   ContextState* context_ = nullptr;
+  ScratchArena* arena_ = nullptr;
 };
 
 }  // namespace pitchkit::detail
