@@ -11,10 +11,6 @@ using pk::detail::concat;
 
 namespace {
 
-template <class Sizes>
-concept TakesUnnamedSizes = requires { Sizes{1080, 1920}; };
-
-static_assert(!TakesUnnamedSizes<pk::Extent<2>> && !TakesUnnamedSizes<pk::Region>);
 static_assert(std::is_trivially_copyable_v<pk::DeviceView<float, 4>>);
 static_assert(std::is_convertible_v<pk::HostView<int, 2>, pk::HostView<const int, 2>>);
 static_assert(!std::is_convertible_v<pk::HostView<const int, 2>, pk::HostView<int, 2>>);

@@ -16,13 +16,7 @@ using pk::detail::pointer_facts;
 
 namespace {
 
-template <class Array>
-concept GivesViews =
-    requires { std::declval<Array>().view(); } || requires { std::declval<Array>().roi({}); } || requires {
-      std::declval<Array>().slice(0);
-    } || std::is_convertible_v<Array, pk::HostView<const int, 2>> || std::is_convertible_v<Array, pk::HostView<int, 2>>;
-
-static_assert(GivesViews<Image&> && !GivesViews<Image> && !GivesViews<const Image>);
+static_assert(!std::is_convertible_v<Image, pk::HostView<int, 2>>);
 static_assert(std::same_as<pk::view_t<const Image>, pk::HostView<const int, 2>>);
 static_assert(std::is_convertible_v<Image&, pk::HostView<int, 2>>);
 static_assert(std::is_convertible_v<Image&, pk::HostView<const int, 2>>);

@@ -45,8 +45,7 @@ class Border {
       return make_pixel<P>(
           [&](int c) { return detail::convert_scalar<scalar_t<P>>(value_[detail::min(c, max_channels - 1)]); });
     } else if constexpr (detail::AnyTuple<P>) {
-      return detail::with_indices<detail::tuple_size<P>>(
-          [&](auto... i) { return pitchkit::tuple_of(value<detail::member_t<decltype(i)::value, P>>()...); });
+      return values(std::type_identity<P>{});
     } else {
       return P{};
     }
@@ -75,6 +74,11 @@ class Border {
   static constexpr int max_channels = 4;
 
   PITCHKIT_HOST_DEVICE constexpr explicit Border(Mode mode) : mode_(mode) {}
+
+  template <class... Members>
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Tuple<Members...> values(std::type_identity<Tuple<Members...>> /*tuple*/) const {
+    return pitchkit::tuple_of(value<Members>()...);
+  }
 
   double value_[max_channels]{};
   Mode mode_ = Mode::reflect101;

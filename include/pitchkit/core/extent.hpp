@@ -11,7 +11,13 @@ namespace pitchkit {
 namespace detail {
 
 /// As an aggregate's first member, refuses `{1080, 1920}` and so leaves only `{.width = 1920, .height = 1080}`.
-struct NameTheSizes {};
+struct NameTheSizes {
+  NameTheSizes() = default;
+  template <std::integral Size>
+  PITCHKIT_HOST_DEVICE constexpr NameTheSizes(Size /*size*/) {  // NOLINT(google-explicit-constructor)
+    static_assert(sizeof(Size) == 0, "name the sizes, as in {.width = 1920, .height = 1080}, or use pk::shape");
+  }
+};
 
 }  // namespace detail
 

@@ -109,13 +109,24 @@ PITCHKIT_HOST_DEVICE constexpr auto& channel(P& pixel, int c) {
   return PixelTraits<std::remove_const_t<P>>::at(pixel, c);
 }
 
+namespace detail {
+
+/// Not a generic lambda, which NVRTC would take for host code.
+PITCHKIT_CALLS_EITHER_SIDE
+template <class P, class Function, int... C>
+PITCHKIT_HOST_DEVICE P make_channels(Function& value_of, std::integer_sequence<int, C...> /*all*/) {
+  P pixel;
+  ((pitchkit::channel(pixel, C) = value_of(Constant<C>{})), ...);
+  return pixel;
+}
+
+}  // namespace detail
+
 /// The pixel whose channel `c` is `value_of(c)`.
 PITCHKIT_CALLS_EITHER_SIDE
 template <Pixel P, class Function>
 PITCHKIT_HOST_DEVICE P make_pixel(Function value_of) {
-  P pixel;
-  detail::static_for<channels_v<P>>([&](auto c) { channel(pixel, c) = value_of(c); });
-  return pixel;
+  return detail::make_channels<P>(value_of, std::make_integer_sequence<int, channels_v<P>>{});
 }
 
 }  // namespace pitchkit

@@ -1,9 +1,16 @@
 // Non-owning views of pitched arrays.
+//
+// Define `PITCHKIT_CHECK_BOUNDS`, for the whole program, to check every index. One outside the view then throws
+// `ShapeError` on the host; in a kernel it is printed and stops the kernel, so the next wait throws `CudaError`.
 #pragma once
 
 #include <pitchkit/core/layout.hpp>
 #include <pitchkit/core/math.hpp>
 #include <pitchkit/core/space.hpp>
+
+#if defined(PITCHKIT_CHECK_BOUNDS) && !defined(__CUDACC_RTC__)
+#include <cstdio>
+#endif
 
 namespace pitchkit {
 
@@ -65,14 +72,29 @@ class View {
   PITCHKIT_HOST_DEVICE T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == N, "give one index for each axis, outermost first");
     const std::int64_t index[] = {static_cast<std::int64_t>(indices)...};
+    for (int axis = 0; axis < N; ++axis) check_bounds(axis, index[axis], 1);
     std::int64_t offset = 0;
     for (int axis = 0; axis < N - 1; ++axis) offset += index[axis] * layout_.stride[axis];
     return detail::add_bytes(data_, offset)[index[N - 1]];
   }
 
+  /// The element at a position, of which the axes that the view lacks are ignored.
+  PITCHKIT_HOST_DEVICE T& operator()(const Index& at) const
+    requires(N <= 3)
+  {
+    if constexpr (N == 1) {
+      return (*this)(at.x);
+    } else if constexpr (N == 2) {
+      return (*this)(at.y, at.x);
+    } else {
+      return (*this)(at.z, at.y, at.x);
+    }
+  }
+
   /// `count` positions along one axis from `first` on, and all of the other axes.
   [[nodiscard]] PITCHKIT_HOST_DEVICE View narrow(int axis, std::int64_t first, std::int64_t count = to_the_end) const {
     PITCHKIT_ON_HOST(check_range(axis, first, count));
+    check_bounds(axis, first, count == to_the_end ? 0 : count);
     Layout<N> layout = layout_;
     layout.extent[axis] = count == to_the_end ? layout.extent[axis] - first : count;
     return unchecked(empty() ? data_ : detail::add_bytes(data_, first * layout.stride[axis]), layout);
@@ -106,6 +128,21 @@ class View {
   }
 
  private:
+  PITCHKIT_HOST_DEVICE void check_bounds([[maybe_unused]] int axis, [[maybe_unused]] std::int64_t first,
+                                         [[maybe_unused]] std::int64_t count) const {
+#ifdef PITCHKIT_CHECK_BOUNDS
+    const std::int64_t size = layout_.extent[axis];
+    if (first >= 0 && count >= 0 && count <= size - first) return;
+#if defined(__CUDA_ARCH__) || defined(__CUDACC_RTC__)
+    printf("pitchkit: index %lld is outside axis %d, of size %lld\n",
+           static_cast<long long>(first < 0 ? first : first + count - 1), axis, static_cast<long long>(size));
+    __trap();
+#else
+    detail::fail<ShapeError>(axis_name(N - 1 - axis), " = ", first, " is outside a view of ", extent());
+#endif
+#endif
+  }
+
 #ifndef __CUDACC_RTC__
   void check_pointer() const {
     if (data_ == nullptr && !empty()) detail::fail<ShapeError>("a view of ", extent(), " has a null pointer");

@@ -47,15 +47,15 @@ class Array {
 
   [[nodiscard]] View<T, N, S> view() & { return view_; }
   [[nodiscard]] View<const T, N, S> view() const& { return view_; }
-  void view() const&& = delete;  // the view would dangle: give the array a name first
+  [[nodiscard]] View<T, N, S> view() const&& { return dangling(); }
 
   [[nodiscard]] auto roi(const Region& region) & { return view().roi(region); }
   [[nodiscard]] auto roi(const Region& region) const& { return view().roi(region); }
-  void roi(const Region&) const&& = delete;  // the view would dangle: give the array a name first
+  [[nodiscard]] auto roi(const Region& /*region*/) const&& { return dangling(); }
 
   [[nodiscard]] auto slice(std::int64_t index) & { return view().slice(index); }
   [[nodiscard]] auto slice(std::int64_t index) const& { return view().slice(index); }
-  void slice(std::int64_t) const&& = delete;  // the view would dangle: give the array a name first
+  [[nodiscard]] auto slice(std::int64_t index) const&& { return dangling().slice(index); }
 
   // NOLINTBEGIN(google-explicit-constructor)
   template <Space To>
@@ -69,8 +69,11 @@ class Array {
     return view_;
   }
   template <Space To>
-  operator View<const T, N, To>() const&& = delete;  // the view would dangle: give the array a name first
-                                                     // NOLINTEND(google-explicit-constructor)
+    requires(converts_to(S, To))
+  operator View<const T, N, To>() const&& {
+    return dangling();
+  }
+  // NOLINTEND(google-explicit-constructor)
 
  protected:
   Array() = default;
@@ -86,6 +89,11 @@ class Array {
   }
 
  private:
+  static View<T, N, S> dangling() {
+    static_assert(sizeof(T) == 0, "a view of a temporary array would dangle: give the array a name first");
+    return {};
+  }
+
   detail::Memory memory_;
   View<T, N, S> view_;
 };

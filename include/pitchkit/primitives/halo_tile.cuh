@@ -54,6 +54,11 @@ class HaloTile {
     return {&pixels_[((((z + radius_z) * rows) + y + Radius) * columns) + x + Radius], index, columns * sizeof(T),
             rows * columns * sizeof(T)};
   }
+  [[nodiscard]] PITCHKIT_DEVICE Neighbors<T, Radius> around(int y, int x, const Index& index = {}) const
+    requires(Depth == 0)
+  {
+    return around(0, y, x, index);
+  }
 
  private:
   /// Loads several pixels before it stores any, so that their latencies overlap.
