@@ -38,6 +38,16 @@ class Wide {
  public:
   Wide(const GpuCall& call, const Op& op) : call_(call), op_(op) {}
 
+  /// The most that `run` takes in scratch: this many images of `sum_bytes` a pixel, none larger than the source.
+  static int scratch_images(const Op& op) {
+    if constexpr (Op::kind == Kind::wide_filter) {
+      return op.kernel.width * (op.kernel.height + 1) <= Pass<In>::max_block_taps + 1 ? 0 : 1;
+    } else {
+      return (Op::kind == Kind::wide_separable ? 0 : 1) + (folds_both_at_once(op) ? 0 : 2);
+    }
+  }
+  static constexpr int sum_bytes = sizeof(Sums);
+
   void run(const Frame& frame, const Stack<const In>& source, const Stack<Out>& destination) const {
     Pass<In> pass = pass_over(source, frame, op_.border);
     pass.destination = destination;
@@ -61,6 +71,10 @@ class Wide {
   }
 
  private:
+  static bool folds_both_at_once(const Op& op) {
+    return op.taps.x.size() <= Pass<In>::max_row_taps && op.taps.y.size() <= Pass<In>::max_block_taps;
+  }
+
   /// A pass that copies.
   template <class Source>
   static Pass<Source> pass_over(const Stack<const Source>& source, const Frame& frame, const Border& border) {
@@ -91,7 +105,7 @@ class Wide {
   void fold_both(Pass<Source> pass) const {
     const Weights x = op_.taps.x.weights();
     const Weights y = op_.taps.y.weights();
-    if (std::ssize(x) <= pass.max_row_taps && std::ssize(y) <= pass.max_block_taps) {
+    if (folds_both_at_once(op_)) {
       pass.set_taps(pass.row_taps, op_.taps.x.size(), [&](int k) { return x[k]; });
       pass.row_length = op_.taps.x.size();
       pass.dx = -op_.taps.x.radius();
@@ -154,11 +168,14 @@ class Wide {
     const int with_room = (pass.threads - ((pass.row_length - 1) * channels)) / unit * unit;
     const bool hands_on = with_room < max(pass.threads * 7 / 8 / unit, 1) * unit;
     pass.tile_samples = hands_on ? pass.threads / unit * unit : with_room;
+    const int resident = 2 * call.limits().multiprocessors;
+    const auto waves = static_cast<int>(min<std::int64_t>(tiles() * down * size.depth / resident, 2 * wide_tuning.max_tiles_each));
+    pass.leaves_room = tiles() * down * size.depth <= resident / 2;
     pass.tiles_each = piece_length({.length = tiles(),
                                     .columns = down * size.depth,
-                                    .resident = 2 * call.limits().multiprocessors,
+                                    .resident = resident,
                                     .unit = 1,
-                                    .longest = hands_on ? wide_tuning.max_tiles_each : 1});
+                                    .longest = hands_on ? max(waves / 2, 1) : 1});
     const TileGrid grid(ceil_div(tiles(), pass.tiles_each), down, size.depth);
     launch(call, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
   }
