@@ -61,11 +61,11 @@ auto piece_window(const Pipeline<Stages...>& /*pipeline*/, const Buffer& buffer,
   constexpr int rank = decltype(Planes::first)::rank;
   const Range inside = wanted.shifted(-held.begin);
   if constexpr (rank == 2) {
-    piece.region = {.y = inside.begin, .height = inside.size()};
+    piece.region = Region{.y = inside.begin, .height = inside.size()};
     piece.placement.origin.y = held.begin;
     piece.placement.whole.height = size;
   } else if constexpr (rank == 3) {
-    piece.region = {.z = inside.begin, .depth = inside.size()};
+    piece.region = Region{.z = inside.begin, .depth = inside.size()};
     piece.placement.origin.z = held.begin;
     piece.placement.whole.depth = size;
   } else {
