@@ -1,6 +1,5 @@
 // The edge chain: Gaussian 7x7, Sobel, magnitude.
-#include "bench/peers.hpp"
-#include "bench/pipelines.cuh"
+#include "bench/npp_edges.cuh"
 
 namespace bench {
 namespace {
@@ -12,28 +11,10 @@ void edges_u8(Trial& trial) {
   const Images<Byte, Byte> images(trial.size());
   images.time(trial, byte_edges);
 #ifdef PITCHKIT_HAVE_NPP
-  const auto& in = images.in;
-  const auto& out = images.out;
-  const Ring<Byte, 2> blurred(trial.size());
-  const Ring<std::int16_t, 2> lengths(trial.size());
-  const NppiSize size = npp_size(trial.size());
-  const auto taps = device_taps(7);
-  const auto finish = [&](int i) {
-    check(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(
-        blurred[0].data(), blurred.step(), size, {}, nullptr, 0, nullptr, 0, lengths[0].data(), lengths.step(), nullptr,
-        0, size, NPP_MASK_SIZE_3_X_3, nppiNormL2, NPP_BORDER_REPLICATE, npp_context()));
-    check(nppiConvert_16s8u_C1R_Ctx(lengths[0].data(), lengths.step(), out[i].data(), out.step(), size, npp_context()));
-  };
-  trial.peer("NPP, 3 calls", [&](int i) {
-    check(nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(in[i].data(), in.step(), size, {}, blurred[0].data(), blurred.step(),
-                                                   size, 7, taps.data(), NPP_BORDER_REPLICATE, npp_context()));
-    finish(i);
-  });
-  trial.peer("NPP, 3 calls, fixed mask", [&](int i) {
-    check(nppiFilterGaussBorder_8u_C1R_Ctx(in[i].data(), in.step(), size, {}, blurred[0].data(), blurred.step(), size,
-                                           NPP_MASK_SIZE_7_X_7, NPP_BORDER_REPLICATE, npp_context()));
-    finish(i);
-  });
+  const NppEdges npp(trial.size());
+  trial.peer("NPP, 3 calls", [&](int i) { npp.enqueue(images.in[i], images.out[i], NppEdges::Blur::given_taps); });
+  trial.peer("NPP, 3 calls, fixed mask",
+             [&](int i) { npp.enqueue(images.in[i], images.out[i], NppEdges::Blur::fixed_mask); });
 #endif
 }
 

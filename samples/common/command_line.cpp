@@ -29,6 +29,14 @@ void CommandLine::count(const std::string& name, int& value, int most, const std
   app_->add_option(name, value, help)->check(CLI::Range(1, most));
 }
 
+void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+void CommandLine::list(const std::string& name, std::vector<int>& values, const std::string& help) {
+  app_->add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->default_str("");
+}
+
 void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                          const std::string& help) {
   app_->add_option(name, value, help)->check(CLI::IsMember(choices));

@@ -29,6 +29,12 @@ class CommandLine {
   /// An integer from 1 to `most`.
   void count(const std::string& name, int& value, int most, const std::string& help);
 
+  /// An option without a value.
+  void flag(const std::string& name, bool& value, const std::string& help);
+
+  /// Integers with commas between them.
+  void list(const std::string& name, std::vector<int>& values, const std::string& help);
+
   /// One of `choices`.
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);

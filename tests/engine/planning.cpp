@@ -18,6 +18,13 @@ std::string on_gpu(const auto& pipeline) {
   return pk::explain(pipeline, pk::DeviceView<const T, 3>());
 }
 
+struct Zero {
+  template <class T, int Radius, int Rank>
+  T operator()(const pk::Neighbors<T, Radius, Rank>& /*n*/) const {
+    return {};
+  }
+};
+
 bool mends(const auto& pipeline) {
   auto ops = pk::detail::bind<Byte>(pipeline.stages());
   return pk::detail::plan_borders(ops).mends;
@@ -83,11 +90,21 @@ TEST_CASE("small stages fuse into one kernel, whenever their size is given") {
 TEST_CASE("wide stages, 3-D stages and long chains get kernels of their own") {
   CHECK(on_gpu<float>(pk::scale(2) | pk::gaussian(5.0) | pk::sobel_x()) ==
         "pointwise: scale\nwide: gaussian 41x41\nrow walk, 4 pixels a lane: sobel_x 3x3\n");
-  CHECK(on_gpu<float>(pk::gaussian3d<7>() | pk::sobel3d()) ==
-        "march: gaussian3d 7x7x7\nshared-memory tile: sobel3d 3x3x3\n");
+  CHECK(on_gpu<float>(pk::gaussian3d<7>() | pk::sobel3d()) == "march: gaussian3d 7x7x7\ncascade: sobel3d 3x3x3\n");
   const auto blur = pk::gaussian<9>();
-  CHECK(on_gpu<float>(blur | blur | blur) ==
-        "row walk, 4 pixels a lane: gaussian 9x9 | gaussian 9x9\nrow walk, 4 pixels a lane: gaussian 9x9\n");
+  CHECK(on_gpu<float>(pk::repeat<5>(blur)) ==
+        "row walk, 4 pixels a lane: gaussian 9x9 | gaussian 9x9 | gaussian 9x9 | gaussian 9x9\n"
+        "row walk, 4 pixels a lane: gaussian 9x9\n");
+  CHECK(on_gpu<float>(pk::stencil<float, 3>(Zero{})) == "shared-memory tile: stencil 7x7\n");
+}
+
+TEST_CASE("repeated stencils make one pass over memory") {
+  const auto passes = [](const std::string& lines) { return std::count(lines.begin(), lines.end(), '\n'); };
+  CHECK(passes(on_gpu<double>(pk::repeat<4>(pk::stencil3d<double, 1>(Zero{})))) == 1);
+  CHECK(passes(on_gpu<float>(pk::repeat<6>(pk::stencil3d<float, 1>(Zero{})))) == 1);
+  CHECK(passes(on_gpu<float>(pk::repeat<3>(pk::stencil3d<float, 2>(Zero{})))) == 1);
+  CHECK(passes(on_gpu<double>(pk::repeat<8>(pk::stencil<double, 1>(Zero{})))) == 1);
+  CHECK(passes(on_gpu<double>(pk::repeat<8>(pk::stencil3d<double, 1>(Zero{})))) == 2);
 }
 
 TEST_CASE("borders are mended only where padding the source is not enough") {

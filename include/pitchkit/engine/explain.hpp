@@ -44,6 +44,7 @@ class Narrator {
   }
 
   void pointwise(const auto& ops, const auto& /*job*/) { line("pointwise", ops); }
+  void cascade(const auto& ops, const auto& /*job*/) { line("cascade", ops); }
   void tile(const auto& op, const auto& /*job*/) { line("shared-memory tile", op); }
   void wide(const auto& op, const auto& /*job*/) { line("wide", op); }
 

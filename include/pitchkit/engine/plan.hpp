@@ -1,9 +1,10 @@
 // What fuses on a GPU. The planner cuts a chain into the longest pieces that pay, and joins them through scratch.
 //
-// It makes no CUDA call itself. It hands each piece to a `Schedules`: `pointwise(ops, job)`, `walk(ops, job)`, and for
-// a single op on single planes `tile`, `march` or `wide`; and it takes scratch from `allocate<T>(extent)`.
+// It makes no CUDA call itself. It hands each piece to a `Schedules`: `pointwise`, `walk` or `cascade(ops, job)`, and
+// for a single op on single planes `tile`, `march` or `wide`; and it takes scratch from `allocate<T>(extent)`.
 #pragma once
 
+#include <pitchkit/engine/cascade_shape.hpp>
 #include <pitchkit/engine/walk_shape.hpp>
 #include <pitchkit/stages/separable.hpp>
 
@@ -60,6 +61,8 @@ class Planner {
       return true;
     } else if constexpr (is_walkable<Ops>) {
       return shape<Ops, Work>.pays;
+    } else if constexpr (is_cascade<Ops> && Work::source_count == 1 && Work::destination_count == 1) {
+      return cascade_shape(std::type_identity<Ops>{}).pays;
     } else {
       return false;
     }
@@ -129,6 +132,8 @@ class Planner {
   void run_fused(const Ops& ops, const Work& job) {
     if constexpr (summary<Ops>.spatial == 0) {
       schedules_.pointwise(ops, job);
+    } else if constexpr (summary<Ops>.volumetric) {
+      schedules_.cascade(ops, job);
     } else {
       schedules_.walk(ops, job);
     }

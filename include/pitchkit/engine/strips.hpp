@@ -16,11 +16,12 @@ struct Columns {
 };
 
 /// The steps in a piece. Short pieces fill the GPU and long ones start less often, so this takes the fewest whole
-/// waves of blocks that keep the pieces within `longest`.
+/// waves of blocks that keep the pieces within about `longest`.
 constexpr int piece_length(const Columns& work) {
   const std::int64_t fewest = ceil_div(work.length, work.longest) * work.columns;
   const std::int64_t blocks = round_up(fewest, work.resident);
-  return static_cast<int>(round_up(ceil_div(work.length, blocks / work.columns), work.unit));
+  const std::int64_t steps = ceil_div(work.length, blocks / work.columns);
+  return static_cast<int>(max<std::int64_t>((steps + (work.unit / 2)) / work.unit, 1) * work.unit);
 }
 
 /// A region cut into the strips of a row walk.

@@ -8,7 +8,8 @@ struct WalkTuning {
   int max_lane_bytes = 24;    ///< of any plane, for each lane; longer runs crowd shared memory
   int roomy_registers = 136;  ///< a lane takes fewer pixels rather than more registers than this
   int max_registers = 208;    ///< a chain that needs more is split
-  int max_halo_lanes = 2;     ///< on each side; a chain that needs more is split
+  int roomy_halo_lanes = 2;   ///< on each side; a lane takes more pixels rather than exceed this
+  int max_halo_lanes = 4;     ///< a chain that needs more is split
   int min_group = 6;          ///< rows that are loaded together
   int max_group = 8;
   int max_stencil_radius = 2;  ///< past it, a stencil's loops are too long to keep its window in registers
@@ -19,7 +20,7 @@ struct WalkTuning {
 
 struct WideTuning {
   int threads = 256;
-  int max_tiles_each = 16;
+  int max_tiles_each = 64;     ///< side by side, for a block that hands its halo on
   int run_bytes = 128;         ///< of sums that a thread keeps, which sets the tile's height
   int max_halo_samples = 120;  ///< of a tile's row; with 256 more, it fills 48 KB
   int max_block_taps = 255;
@@ -32,6 +33,15 @@ struct MarchTuning {
   int max_slices = 128;
 };
 
+struct CascadeTuning {
+  int warps = 8;
+  int cell_registers = 200;  ///< of a thread's 255, when its block has a multiprocessor to itself
+  int single_slices = 32;    ///< that a block takes, for one stencil and for several
+  int fused_slices = 72;
+  int least_shared_bytes = 64 * 1024;  ///< that any supported GPU gives a block
+};
+
+inline constexpr CascadeTuning cascade_tuning;
 inline constexpr WalkTuning walk_tuning;
 inline constexpr WideTuning wide_tuning;
 inline constexpr MarchTuning march_tuning;

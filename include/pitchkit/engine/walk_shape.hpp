@@ -138,13 +138,13 @@ constexpr WalkShape walk_shape_for(const PlaneBytes& bytes, int pixels) {
 template <class Ops>
 constexpr WalkShape walk_shape(const PlaneBytes& bytes) {
   WalkShape shape = walk_shape_for<Ops>(bytes, widest_run(bytes, walk_tuning.max_pixels));
-  if (shape.halo_lanes > walk_tuning.max_halo_lanes && shape.pixels == 1) {
+  if (shape.halo_lanes > walk_tuning.roomy_halo_lanes && shape.pixels == 1) {
     const WalkShape wider = walk_shape_for<Ops>(bytes, 2);
     if (wider.pays) return wider;
   }
   while (shape.pixels > 1 && shape.registers > walk_tuning.roomy_registers) {
     const WalkShape narrower = walk_shape_for<Ops>(bytes, shape.pixels / 2);
-    if (shape.pays && !narrower.pays) break;
+    if (shape.pays && narrower.halo_lanes > walk_tuning.roomy_halo_lanes) break;
     shape = narrower;
   }
   return shape;

@@ -39,7 +39,7 @@ struct WideFilterOp : WideOp<Kind::wide_filter, In, Out, WeightedSum> {
   using Sample = WeightedSum::Sample<scalar_t<In>, scalar_t<Out>>;
   using Unrolled = UnrolledAt;
 
-  explicit WideFilterOp(Kernel2d weights) : kernel(std::move(weights)) { this->name = "filter2d"; }
+  explicit WideFilterOp(const Kernel2d& weights) : kernel(weights) { this->name = "filter2d"; }
 
   [[nodiscard]] Reach reach() const { return {kernel.width / 2, kernel.height / 2}; }
   [[nodiscard]] bool unrolls_at(int size) const { return kernel.width == size && kernel.height == size; }
@@ -52,7 +52,7 @@ struct WideFilterOp : WideOp<Kind::wide_filter, In, Out, WeightedSum> {
     return op;
   }
 
-  Kernel2d kernel;
+  const Kernel2d& kernel;  ///< the stage's
 };
 
 template <class Out, int Width, int Height>

@@ -16,7 +16,7 @@ struct Gaussian : Bordered {
   [[nodiscard]] auto bind() const {
     static_assert(Pixel<In>, "filters take scalars, Vec and CUDA's vector types; map other pixels to one of those");
     if constexpr (!std::same_as<scalar_t<In>, std::uint8_t>) {
-      return Separable<Deduced, SymmetricSum, Width, Height>{{}, "gaussian", taps.real}.template bind<In>();
+      return Separable<Deduced, SymmetricSum, Width, Height>::template op_for<In>("gaussian", taps.real);
     } else if constexpr (is_unrolled(Width, Height)) {
       return ByteGaussianOp<In, Width, Height>(taps.bytes);
     } else {

@@ -28,7 +28,7 @@ struct VolumeOp : WideOp<Kind::wide_volume, P, P, Fold> {
   static constexpr bool volumetric = true;
   static constexpr bool always_unrolls = is_unrolled(FixedSize, FixedSize);
 
-  explicit VolumeOp(AxisTaps axis_taps) : taps(std::move(axis_taps)) { this->name = "gaussian3d"; }
+  explicit VolumeOp(const AxisTaps& axis_taps) : taps(axis_taps) { this->name = "gaussian3d"; }
 
   [[nodiscard]] Reach reach() const { return {taps.x.radius(), taps.y.radius(), taps.z.radius()}; }
   [[nodiscard]] bool unrolls_at(int size) const {
@@ -51,7 +51,7 @@ struct VolumeOp : WideOp<Kind::wide_volume, P, P, Fold> {
     return {{}, pass(taps.z), pass(taps.y), pass(taps.x)};
   }
 
-  AxisTaps taps;
+  const AxisTaps& taps;  ///< the stage's
 };
 
 template <int Size>

@@ -1,7 +1,8 @@
 // The contract between stages and schedules.
 //
 // A *stage* is what users compose. It knows no pixel type. `stage.bind<In>()` gives its *op*: the same arithmetic with
-// its input type fixed and its taps in their final form. Schedules see only ops, and tell them apart by `kind`.
+// its input type fixed and its taps in their final form. An op may refer to its stage, and must not outlive it.
+// Schedules see only ops, and tell them apart by `kind`.
 #pragma once
 
 #include <pitchkit/core/border.hpp>

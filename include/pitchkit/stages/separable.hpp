@@ -47,7 +47,7 @@ template <class In, class Out, class Fold, class UnrolledAt = UnrolledSizes>
 struct WideSeparableOp : WideOp<Kind::wide_separable, In, Out, Fold> {
   using Unrolled = UnrolledAt;
 
-  WideSeparableOp(const char* name, AxisTaps axis_taps) : taps(std::move(axis_taps)) { this->name = name; }
+  WideSeparableOp(const char* name, const AxisTaps& axis_taps) : taps(axis_taps) { this->name = name; }
 
   [[nodiscard]] Reach reach() const { return {taps.x.radius(), taps.y.radius()}; }
   [[nodiscard]] bool unrolls_at(int size) const { return taps.x.size() == size && taps.y.size() == size; }
@@ -57,7 +57,7 @@ struct WideSeparableOp : WideOp<Kind::wide_separable, In, Out, Fold> {
     return SeparableOp<In, Out, Fold, Size, Size>(this->name, taps);
   }
 
-  AxisTaps taps;
+  const AxisTaps& taps;  ///< the stage's
 };
 
 /// Calls `visitor` with the unrolled form of `op`, or returns false if it has none among the sizes.
@@ -87,6 +87,11 @@ template <class Out, class Fold, int Width, int Height>
 struct Separable : Bordered {
   template <class In>
   [[nodiscard]] auto bind() const {
+    return op_for<In>(name, taps);
+  }
+
+  template <class In>
+  static auto op_for(const char* name, const AxisTaps& taps) {
     static_assert(Pixel<In>, "filters take scalars, Vec and CUDA's vector types; map other pixels to one of those");
     using Result = filter_output_t<Out, In>;
     if constexpr (is_unrolled(Width, Height)) {

@@ -1,6 +1,7 @@
 // The GPU's schedules, as the planner calls them.
 #pragma once
 
+#include <pitchkit/engine/gpu/cascade.cuh>
 #include <pitchkit/engine/gpu/march.cuh>
 #include <pitchkit/engine/gpu/pointwise.cuh>
 #include <pitchkit/engine/gpu/tile.cuh>
@@ -21,6 +22,7 @@ class Schedules {
 
   void pointwise(const auto& ops, const auto& job) const { gpu::pointwise(call_, ops, job); }
   void walk(const auto& ops, const auto& job) const { gpu::walk(call_, ops, job); }
+  void cascade(const auto& ops, const auto& job) const { gpu::cascade(call_, ops, job); }
   void tile(const auto& op, const auto& job) const { gpu::tile(call_, op, job); }
   void march(const auto& passes, const auto& job) const { gpu::march(call_, passes, job); }
   void wide(const auto& op, const auto& job) const {

@@ -1,4 +1,4 @@
-// The schedule for one stencil that is 3-D or too wide for registers: a tile with its halo in shared memory.
+// The schedule for one stencil that is too wide for registers: a tile with its halo in shared memory.
 #pragma once
 
 #include <pitchkit/engine/chain_traits.hpp>

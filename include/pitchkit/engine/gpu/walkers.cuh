@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <pitchkit/engine/gpu/choose.cuh>
 #include <pitchkit/engine/gpu/point_forms.cuh>
 #include <pitchkit/engine/gpu/window_forms.cuh>
 #include <pitchkit/primitives/row_walk.cuh>
@@ -80,11 +81,6 @@ class Walker {
       static_for<(2 * down) + 1>([&](int k) { value = choose(k == from, window_.pixels[k], value); });
       static_for<(2 * down) + 1>([&](int k) { window_.pixels[k] = choose(k == to, value, window_.pixels[k]); });
     }
-  }
-
-  /// By value, lest the compiler choose between addresses and so move the window to memory.
-  static PITCHKIT_DEVICE Held choose(bool first, const Held& a, const Held& b) {
-    return make_run<sizeof(Held) / sizeof(a[0])>([&](int i) { return first ? a[i] : b[i]; });
   }
 
   Window window_{};

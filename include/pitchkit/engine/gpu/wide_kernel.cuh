@@ -11,7 +11,8 @@
 namespace pitchkit::detail::gpu {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-/// Two taps that one load fetches. A list of them begins with a `first` that is not used.
+/// Two taps that one load fetches. A list of them begins with a `first` that is not used, and is read one pair past its
+/// end.
 template <class Sample>
 struct alignas(2 * sizeof(Sample)) TapPair {
   Sample first;
@@ -33,13 +34,15 @@ PITCHKIT_DEVICE void slide(Sample (&sums)[Length], const TapPair<Sample>* taps, 
   fetch(next, Length, count - 1);
   PITCHKIT_UNROLL
   for (int k = 0; k < Length; ++k) window[k] = convert_scalar<Sample>(first[k]);
+  TapPair<Sample> coming = taps[1];
   fold_tap(taps[0].second, 0);
 #pragma unroll 1
   for (int left = count - 1; left > 0; taps += Length / 2) {
     PITCHKIT_UNROLL
     for (int j = 0; j < Length; j += 2) {
       if (left == j) return;
-      const TapPair<Sample> pair = taps[1 + (j / 2)];
+      const TapPair<Sample> pair = coming;
+      coming = taps[2 + (j / 2)];
       window[Length + j] = convert_scalar<Sample>(next[j]);
       window[Length + j + 1] = convert_scalar<Sample>(next[j + 1]);
       fold_tap(pair.first, j + 1);
@@ -91,9 +94,10 @@ struct WidePass {
   int dropped_before_row;  ///< bits, for `between_passes`
   int dropped_after;
   int tile_samples;  ///< across a tile of results
+  bool leaves_room;  ///< on the GPU, for all the blocks of a next launch like it
   int tiles_each;    ///< that a block takes, side by side, each starting from the column sums that the last left
-  TapPair<Sample> block_taps[(max_block_taps + 1) / 2];  ///< a list for each column
-  TapPair<Sample> row_taps[(max_row_taps + 1) / 2];
+  TapPair<Sample> block_taps[((max_block_taps + 1) / 2) + 1];  ///< a list for each column
+  TapPair<Sample> row_taps[((max_row_taps + 1) / 2) + 1];
 
   /// Sets a list of `count` taps to `weight_of(k)`.
   template <class WeightOf>
@@ -217,7 +221,7 @@ __global__ void __launch_bounds__(WidePass<In, Out, Sample>::threads, 2)
   for (int k = thread; k < pass.row_count(); k += Pass::threads) {
     rows[k] = pass.border.is_constant() && !Border::contains(top + k, height) ? -1 : pass.border.index(top + k, height);
   }
-  await_prior_work();
+  await_prior_work(pass.leaves_room);
 #pragma unroll 1
   for (int x = left; x < right; x += tile_width) {
     const int samples = min(tile_width, right - x) * channels;
