@@ -1,6 +1,7 @@
 // Paths, links, pipes, permissions, full disks and limits.
 #include <sys/resource.h>
 
+#include <memory_resource>
 #include <thread>
 
 #include "handmade.hpp"
@@ -32,6 +33,33 @@ Limit little_memory() {
   const rlim_t pages = std::stoull(read("/proc/self/statm"));
   return {RLIMIT_AS, (pages * static_cast<rlim_t>(::getpagesize())) + (64 << 20)};
 }
+
+/// While it lasts, the default memory resource, which grants only so many requests.
+class RationedMemory : public std::pmr::memory_resource {
+ public:
+  explicit RationedMemory(int requests) : requests_(requests) {}
+  RationedMemory(const RationedMemory&) = delete;
+  RationedMemory& operator=(const RationedMemory&) = delete;
+  ~RationedMemory() override { std::pmr::set_default_resource(before_); }
+
+  [[nodiscard]] std::size_t bytes_held() const { return held_; }
+
+ private:
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    if (requests_-- <= 0) throw std::bad_alloc();
+    held_ += bytes;
+    return before_->allocate(bytes, alignment);
+  }
+  void do_deallocate(void* data, std::size_t bytes, std::size_t alignment) override {
+    held_ -= bytes;
+    before_->deallocate(data, bytes, alignment);
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+  int requests_;
+  std::size_t held_ = 0;
+  std::pmr::memory_resource* before_ = std::pmr::set_default_resource(this);
+};
 
 /// Makes permissions count, which they do not for root.
 class OrdinaryUser {
@@ -201,6 +229,25 @@ TEST_CASE("images pass through a named pipe") {
   CHECK_THAT(save_error(pipe, 2000, 1000), ContainsSubstring("Broken pipe"));
   impatient_reader.join();
   CHECK(fs::is_fifo(pipe));
+}
+
+TEST_CASE("wherever the PNG compressor runs out of memory, it gives back all that it took") {
+  const Folder folder;
+  const auto image = random_image<pk::Rgb8>(301, 203);
+  int failures = 0;
+  for (bool saved = false; !saved;) {
+    RationedMemory memory(failures);  // NOLINT(misc-const-correctness): changed as the default resource
+    try {
+      pk::save_image(folder / "image.png", image);
+      saved = true;
+    } catch (const pk::OutOfMemory&) {
+      REQUIRE(++failures < 100);
+      CHECK(folder.entries() == 0);
+    }
+    CHECK(memory.bytes_held() == 0);
+  }
+  CHECK(failures > 2);
+  CHECK((decode<pk::Rgb8>(read(folder / "image.png")) == samples(image)));
 }
 
 }  // namespace files

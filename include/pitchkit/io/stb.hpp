@@ -6,7 +6,8 @@
 #include <cassert>
 #include <climits>
 #include <cstdint>
-#include <new>
+#include <memory_resource>
+#include <span>
 // NOLINTBEGIN(modernize-deprecated-headers)
 #include <math.h>
 #include <stdarg.h>
@@ -68,9 +69,9 @@ PITCHKIT_EACH_STB_MACRO(PITCHKIT_PUSH_MACRO)
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
-#define STBIW_MALLOC malloc
-#define STBIW_REALLOC realloc_or_throw
-#define STBIW_FREE free
+#define STBIW_MALLOC(size) arena->allocate(size)
+#define STBIW_REALLOC_SIZED grow
+#define STBIW_FREE static_cast<void>
 
 namespace pitchkit::detail::io::stb {
 
@@ -84,11 +85,13 @@ struct stbi_io_callbacks {
   int (*eof)(void* user);
 };
 
-/// stb's compressor would write past a buffer that it failed to grow.
-inline void* realloc_or_throw(void* memory, size_t size) {
-  void* grown = realloc(memory, size);
-  if (grown == nullptr) throw std::bad_alloc();
-  return grown;
+/// Owns all that the compressor allocates, and is valid only within `compress`. Of the writers, only PNG's allocates.
+inline thread_local std::pmr::memory_resource* arena = nullptr;
+
+/// Throws if it cannot, as the compressor would write past a buffer that it failed to grow.
+inline void* grow(const void* memory, size_t size, size_t new_size) {
+  void* grown = arena->allocate(new_size);
+  return memory == nullptr ? grown : memcpy(grown, memory, size);
 }
 
 #if __has_include(<stb_image.h>)
@@ -98,6 +101,15 @@ inline void* realloc_or_throw(void* memory, size_t size) {
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 #endif
+
+/// `bytes` as a zlib stream. That and the working buffers belong to `memory`, also after a `std::bad_alloc`.
+inline std::span<const stbi_uc> compress(std::span<stbi_uc> bytes, int effort,
+                                         std::pmr::monotonic_buffer_resource& memory) {
+  arena = &memory;
+  int size = 0;
+  const stbi_uc* stream = stbi_zlib_compress(bytes.data(), static_cast<int>(bytes.size()), &size, effort);
+  return {stream, static_cast<size_t>(size)};
+}
 
 }  // namespace pitchkit::detail::io::stb
 
