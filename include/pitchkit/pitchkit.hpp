@@ -17,6 +17,8 @@
 #include <pitchkit/memory/pin.hpp>
 #include <pitchkit/memory/texture.hpp>
 #include <pitchkit/memory/transpose.hpp>
+#include <pitchkit/primitives/bordered_read.hpp>
+#include <pitchkit/primitives/grid.hpp>
 #include <pitchkit/runtime/context.hpp>
 #include <pitchkit/runtime/device.hpp>
 #include <pitchkit/runtime/device_info.hpp>
@@ -27,6 +29,7 @@
 #include <pitchkit/stages/box.hpp>
 #include <pitchkit/stages/filter2d.hpp>
 #include <pitchkit/stages/fork.hpp>
+#include <pitchkit/stages/functors.hpp>
 #include <pitchkit/stages/gaussian.hpp>
 #include <pitchkit/stages/gaussian3d.hpp>
 #include <pitchkit/stages/laplacian.hpp>

@@ -32,7 +32,7 @@ PITCHKIT_HOST_DEVICE scalar_t<P> luma(const P& pixel) {
   } else {
     using Real = detail::real_t<T>;
     const auto term = [&](int c) { return detail::convert_scalar<Real>(channel(pixel, c)); };
-    Real sum = detail::multiply(term(0), Real{weight[0]} / one);
+    Real sum = detail::multiply(term(0), static_cast<Real>(weight[0]) / one);
     for (int c = 1; c < 3; ++c) sum = detail::multiply_add(term(c), static_cast<Real>(weight[c]) / one, sum);
     return detail::convert_scalar<T>(sum);
   }

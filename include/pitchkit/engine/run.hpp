@@ -6,6 +6,7 @@
 #include <pitchkit/engine/request.hpp>
 #include <pitchkit/runtime/abi.hpp>
 #include <pitchkit/runtime/gpu_call.hpp>
+#include <pitchkit/stages/callable.hpp>
 
 #ifdef __CUDACC__
 #include <pitchkit/engine/gpu/schedules.cuh>
@@ -16,7 +17,7 @@ namespace detail {
 inline namespace PITCHKIT_KERNEL_ABI {
 
 template <bool HasStream, class... Stages, class Source, class Destination>
-void run_on_operands(const Pipeline<Stages...>& pipeline, const Source& source, Destination& destination,
+auto run_on_operands(const Pipeline<Stages...>& pipeline, const Source& source, Destination& destination,
                      [[maybe_unused]] OptionalStream stream) {
   static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
   using Sources = decltype(planes_of(source));
@@ -35,6 +36,7 @@ void run_on_operands(const Pipeline<Stages...>& pipeline, const Source& source, 
   check_request(ops, sources, region, destinations);
   if (destinations.first.empty()) return;
   if constexpr (on_cpu) {
+    detail::require_on_cpu(ops);
     for_each_job<volumetric>(
         sources, region, destinations, [&](const auto& job) { cpu::run_chain(Chain<>{}, ops, job); },
         placement_of(source));
@@ -63,9 +65,9 @@ inline namespace PITCHKIT_KERNEL_ABI {
 /// mapped operands run on the GPU, after default-stream work; host operands on the CPU's threads.
 ///
 /// Throws `ShapeError`, before anything is written, if the extents differ or the destination overlaps what is read.
-/// A pipeline that reads no neighbours may run in place.
+/// A pipeline that reads no neighbours may run in place. It returns nothing; the `auto` is for `require_on_cpu`.
 template <class... Stages, class Source, class Destination>
-void run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination) {
+auto run(const Pipeline<Stages...>& pipeline, const Source& source, Destination&& destination) {
   detail::run_on_operands<false>(pipeline, source, destination, {});
 }
 

@@ -11,13 +11,14 @@ constexpr bool runs_on_cpu(Space from, Space to) {
   return cpu_can_access(from) && cpu_can_access(to) && !(gpu_can_access(from) && gpu_can_access(to));
 }
 
+/// These checks return `auto` so that they are instantiated at once, and their message is the first error.
 template <class Dst>
-constexpr void check_writable() {
+constexpr auto check_writable() {
   static_assert(!std::is_const_v<typename Dst::element_type>, "the destination is const: pass one that can be written");
 }
 
 template <class Src, class Dst>
-constexpr void check_same_elements() {
+constexpr auto check_same_elements() {
   check_writable<Dst>();
   static_assert(std::same_as<typename Src::value_type, typename Dst::value_type>,
                 "the operands' element types differ: convert with pk::run(pk::saturate<T>(), src, dst)");

@@ -27,20 +27,35 @@ struct Call {
     }
   }
 
-  static void require_on_cpu() {
+  static auto call_on_cpu(const Function& function, const Arguments&... arguments) {
+    function(arguments...);  // for host arrays, mark the functor __host__ __device__
+  }
+  static auto require_on_cpu() {
     static_assert(!is_device_lambda<Function>,
                   "a __device__ lambda cannot run on host arrays: mark it __host__ __device__, or use device arrays");
     if constexpr (!is_device_lambda<Function>) static_cast<void>(&call_on_cpu);
   }
-  static void call_on_cpu(const Function& function, const Arguments&... arguments) { function(arguments...); }
 
 #ifdef __CUDACC__
   static __device__ void require_on_gpu() { static_cast<void>(&call_on_gpu); }
   static __device__ void call_on_gpu(const Function& function, const Arguments&... arguments) {
-    function(arguments...);
+    function(arguments...);  // for device arrays, mark the functor __host__ __device__
   }
 #endif
 };
+
+/// Checks every functor in an op or a chain. nvcc sees a host call of a `__device__` functor only in templates that it
+/// must instantiate on the spot, so each function from the user's call down to `call_on_cpu` returns `auto`.
+template <class Ops>
+auto require_on_cpu([[maybe_unused]] const Ops& ops) {
+  if constexpr (AnyTuple<Ops>) {
+    unpack(ops, [](const auto&... each) { (detail::require_on_cpu(each), ...); });
+  } else if constexpr (requires { ops.branches; }) {
+    detail::require_on_cpu(ops.branches);
+  } else if constexpr (requires { typename Ops::Invocation; }) {
+    Ops::Invocation::require_on_cpu();
+  }
+}
 
 /// What `explain` calls a functor.
 template <class Function>
