@@ -8,7 +8,7 @@ add_library(pitchkit_sample_common STATIC ${sources})
 target_include_directories(pitchkit_sample_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(pitchkit_sample_common PUBLIC pitchkit_options pitchkit::io PRIVATE CLI11::CLI11)
 
-pitchkit_glob_folders(folders common bench)
+pitchkit_glob_folders(folders common bench ladder)
 foreach(folder IN LISTS folders)
   pitchkit_glob_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   if(sources)
@@ -19,3 +19,4 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 include(bench/bench.cmake)
+include(ladder/ladder.cmake)

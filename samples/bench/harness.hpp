@@ -73,6 +73,8 @@ struct RowOptions {
   std::vector<Size> sizes = {vga, full_hd, ultra_hd, huge};
   /// If set, the row makes data of its own, which this describes ("512x512x512"). It runs once, and not with `--size`.
   std::string shape{};
+  /// For a row that takes long or much memory: it runs only if `--filter` is its whole name.
+  bool only_if_named = false;
 };
 
 /// Constructing one adds a row to the benchmark.

@@ -8,10 +8,11 @@
 namespace offload_cases {
 namespace {
 
+using pk::detail::ByteStack;
 using pk::detail::Task;
 
 struct CpuBackend {
-  static bool needs_staging(const pk::HostView<std::byte, 3>& /*bytes*/) { return false; }
+  static bool needs_staging(const ByteStack& /*bytes*/) { return false; }
   static pk::detail::Footprint scratch(const auto& /*ops*/, const auto& /*job*/) { return {}; }
   static void run(const auto& ops, const auto& job, std::span<std::byte> /*scratch*/, cudaStream_t /*stream*/) {
     pk::detail::cpu::run_chain(pk::detail::Chain<>{}, ops, job);
@@ -42,7 +43,7 @@ class CpuLane {
   }
 
  private:
-  static void copy(const pk::detail::ByteCopy& bytes, bool /*is_staged*/) { pk::detail::copy_rows(bytes); }
+  static void copy(const ByteStack& from, const ByteStack& to, bool /*is_staged*/) { pk::copy(from, to); }
 
   Hook hook_;
   std::atomic<int>* in_flight_;
@@ -190,6 +191,16 @@ TEST_CASE("a progress callback that throws cancels the rest") {
   CHECK_THROWS_WITH(pending.wait(), ContainsSubstring("cancelled"));
   const Frame untouched;
   CHECK(same_bits(frame.result.roi({.y = 48}), untouched.result.roi({.y = 48})));
+}
+
+TEST_CASE("a task outlives its pipeline") {
+  Frame frame;
+  OnCpu offload(1 << 20);
+  const auto task = pk::detail::make_task<CpuBackend>(pk::gaussian<41>(3), frame.source, frame.result, offload.budget);
+  const auto other = pk::gaussian<41>(9);  // is likely to take the memory of the first one's taps
+  offload.dispatcher.run(task);
+  CHECK(same_bits(frame.result, OnCpu::whole(pk::gaussian<41>(3), frame.source)));
+  CHECK(!same_bits(frame.result, OnCpu::whole(other, frame.source)));
 }
 
 TEST_CASE("work in flight is finished by the end of its handle or of its dispatcher") {

@@ -3,7 +3,6 @@
 
 #include <cstdio>
 #include <pitchkit/pitchkit.cuh>
-#include <pitchkit/scale/offload.cuh>
 
 #include "offload/allocations.hpp"
 #include "offload/cases.hpp"
@@ -70,6 +69,19 @@ struct FailingBackend : pk::detail::GpuBackend {
   }
 };
 
+struct Drift {
+  PITCHKIT_HOST_DEVICE float operator()(const pk::Neighbors3d<float, 1>& n) const {
+    return n(-1, 0, 0) - n(0, 1, 0) + n(1, 0, 0);
+  }
+};
+
+struct Trap {
+  __device__ Byte operator()(Byte value) const {
+    if (value == 255) __trap();
+    return value;
+  }
+};
+
 /// Holds a stream up for some 50 ms, and then writes.
 __global__ void write_late(Byte* data) {
   for (const auto start = clock64(); clock64() - start < 100'000'000;) continue;
@@ -93,6 +105,10 @@ TEST_CASE("Offload takes its scratch from the budget, and none from the pool", "
   std::uint64_t pooled = 1;
   cudaMemPoolGetAttribute(pk::detail::immortal<pk::detail::Pools>().get(0), cudaMemPoolAttrReservedMemCurrent, &pooled);
   CHECK(pooled == 0);
+}
+
+TEST_CASE("Offload takes a volume through fused steps", "[gpu]") {
+  check_borders<OnGpu<>, float>(pk::repeat<2>(pk::stencil3d<float, 1>(Drift{})), pk::shape(21, 19, 70));
 }
 
 TEST_CASE("Offload spreads strips over a GPU that is listed three times", "[gpu]") {
@@ -208,6 +224,27 @@ TEST_CASE("a failed launch reaches the waiter, and the next frame runs", "[gpu]"
   CHECK_THROWS_AS(failed.wait(), pk::CudaError);
   next.wait();
   CHECK(frame.is_right());
+}
+
+// Hidden, as it leaves the process without a GPU. extra.cmake runs it alone.
+TEST_CASE("a kernel that aborts fails every waiter, and nothing hangs", "[gpu][.abort]") {
+  Frame<pk::Pageable> frames[4];
+  pk::Offload gpu({.devices = {0, 0}});
+  std::atomic<int> failures = 0;
+  {
+    std::vector<std::jthread> threads;
+    for (auto& frame : frames) {
+      threads.emplace_back([&] {
+        try {
+          gpu.submit(pk::map(Trap{}), frame.source, frame.result).wait();
+        } catch (const pk::CudaError&) {
+          ++failures;
+        }
+      });
+    }
+  }
+  CHECK(failures == 4);
+  CHECK_THROWS_AS(gpu.run(edges, frames[0].source, frames[0].result), pk::CudaError);
 }
 
 }  // namespace offload_cases

@@ -3,7 +3,7 @@
 
 #include <pitchkit/engine/gpu/schedules.cuh>
 #include <pitchkit/engine/plan.hpp>
-#include <pitchkit/scale/offload_plan.hpp>
+#include <pitchkit/scale/offload_task.hpp>
 #include <span>
 
 namespace pitchkit::detail {
@@ -33,7 +33,7 @@ struct ScratchCounter {
 
 struct GpuBackend {
   /// False if the copy engines reach all of it, in rows long enough to keep them busy.
-  static bool needs_staging(const HostView<std::byte, 3>& bytes) {
+  static bool needs_staging(const ByteStack& bytes) {
     constexpr int least_row_bytes = 256;
     const std::int64_t span = span_bytes(bytes.layout());
     const PointerFacts first = pointer_facts(bytes.data());

@@ -5,7 +5,6 @@
 #include <pitchkit/memory/device_array.hpp>
 #include <pitchkit/memory/host_copy.hpp>
 #include <pitchkit/scale/offload_task.hpp>
-#include <span>
 
 namespace pitchkit::detail {
 
@@ -48,9 +47,9 @@ class GpuLane {
     const Memory pinned = std::move(slot.pinned);
     slot.stream.synchronize();
     if (!task.is_staged()) return;
-    task.for_each_download(step, slot.staging, [&](const ByteCopy& copy, bool is_staged) {
+    task.for_each_download(step, slot.staging, [&](const ByteStack& from, const ByteStack& to, bool is_staged) {
       // The strips of a larger result would only push each other out of the caches.
-      if (is_staged) copy_on_threads(copy, task.steps() > 1 ? copy_rows_for_gpu : copy_rows);
+      if (is_staged) copy_on_threads(byte_copy(from, to), task.steps() > 1 ? copy_rows_for_gpu : copy_rows);
     });
   }
 
@@ -93,29 +92,19 @@ class GpuLane {
 
   static void enqueue(const Task& task, std::int64_t step, std::byte* device, const Slot& slot) {
     cudaStream_t stream = slot.stream.get();
-    // A staged copy crosses the bus with the device's layout on both sides.
-    const auto cross = [&](ByteCopy copy, bool is_staged, std::int64_t CopyAxis::* host_stride,
-                           std::int64_t CopyAxis::* device_stride) {
-      ByteCopy folded{copy.src, copy.dst, copy.row_bytes};
-      for (CopyAxis& axis : std::span(copy.axes, copy.rank)) {
-        if (is_staged) axis.*host_stride = axis.*device_stride;
-        folded.fold(axis);
-      }
-      enqueue_calls(CopyPlan(folded, Space::pinned, Space::device, false), stream);
+    const auto in_staging = [&](const ByteStack& on_device) {
+      return ByteStack::unchecked(slot.staging + (on_device.data() - device), on_device.layout());
     };
-    task.for_each_upload(step, device, [&](ByteCopy copy, bool is_staged) {
-      if (is_staged) {
-        ByteCopy packing = copy;
-        packing.dst = slot.staging + (copy.dst - device);
-        copy_on_threads(packing, copy_rows_for_gpu);
-        copy.src = packing.dst;
-      }
-      cross(copy, is_staged, &CopyAxis::src_stride, &CopyAxis::dst_stride);
+    const auto cross_bus = [&](const ByteStack& from, const ByteStack& to) {
+      enqueue_calls(CopyPlan(byte_copy(from, to), Space::pinned, Space::device, false), stream);  // either way
+    };
+    task.for_each_upload(step, device, [&](const ByteStack& from, const ByteStack& to, bool is_staged) {
+      if (is_staged) copy_on_threads(byte_copy(from, in_staging(to)), copy_rows_for_gpu);
+      cross_bus(is_staged ? in_staging(to) : from, to);
     });
     task.compute(step, device, stream);
-    task.for_each_download(step, device, [&](ByteCopy copy, bool is_staged) {
-      if (is_staged) copy.dst = slot.staging + (copy.src - device);
-      cross(copy, is_staged, &CopyAxis::dst_stride, &CopyAxis::src_stride);
+    task.for_each_download(step, device, [&](const ByteStack& from, const ByteStack& to, bool is_staged) {
+      cross_bus(from, is_staged ? in_staging(from) : to);
     });
   }
 

@@ -123,14 +123,15 @@ class StripPlan {
   /// microseconds of calls, and a staged one two rounds of the copying threads. The sizes are the best on an H100.
   void cut_for_speed() {
     constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
-    constexpr int least_size_in_reaches = 8;  // the halos then add at most a quarter
     const std::int64_t pixel_bytes = max(wishes_.sources.pixel_bytes, wishes_.destinations.pixel_bytes);
     const std::int64_t all = element_count(tile_) * pixel_bytes;
     const std::int64_t wanted = wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
                                                   : clamp(ceil_div(all, 6), 3 * mebibyte / 4, 8 * mebibyte);
     for (int axis = 0; axis < 3 && can_cut(axis); ++axis) {
       const std::int64_t layer = element_count(tile_) / tile_[axis] * pixel_bytes;
-      tile_[axis] = min(tile_[axis], max(ceil_div(wanted, layer), least_size_in_reaches * reach(axis)));
+      // Halos add at most a quarter, and less if that still leaves many strips.
+      const std::int64_t thinnest = clamp(tile_[axis] / 64, 8 * reach(axis), 32 * reach(axis));
+      tile_[axis] = min(tile_[axis], max(ceil_div(wanted, layer), thinnest));
       if (layer <= wanted && tile_[axis] * layer < 2 * wanted) return;
     }
   }

@@ -10,13 +10,14 @@
 
 namespace pitchkit::detail {
 
-template <class Backend, class Ops, class Work>
+template <class Backend, class AnyPipeline, class Work>
 class PipelineTask final : public Task {
  public:
-  PipelineTask(Stacks stacks, const StripPlan& plan, Ops ops) : Task(std::move(stacks), plan), ops_(std::move(ops)) {}
+  PipelineTask(Stacks stacks, const StripPlan& plan, AnyPipeline pipeline)
+      : Task(std::move(stacks), plan), pipeline_(std::move(pipeline)) {}
 
   void compute(std::int64_t step, std::byte* buffer, cudaStream_t stream) const override {
-    HostView<std::byte, 3> places[Work::source_count + Work::destination_count];
+    ByteStack places[Work::source_count + Work::destination_count];
     auto* place = places;
     for_each_plane(step, buffer,
                    [&](const auto& /*plane*/, const auto& packed, bool /*is_source*/) { *place++ = packed; });
@@ -32,7 +33,8 @@ class PipelineTask final : public Task {
   }
 
  private:
-  Ops ops_;
+  AnyPipeline pipeline_;  ///< holds the taps that the ops refer to
+  chain_t<AnyPipeline, typename Work::In> ops_ = detail::bind<typename Work::In>(pipeline_.stages());
 };
 
 /// Gathers the jobs of one request, which differ only in where they lie.
@@ -50,10 +52,10 @@ class TaskBuilder {
                     [&](const auto& stack) { add_plane(stack, job.frame.region.extent(), wishes_.destinations); });
   }
 
-  template <class Work, class Ops>
-  std::shared_ptr<Task> build(const Ops& ops, const StripBudget& budget) && {
-    return std::allocate_shared<PipelineTask<Backend, Ops, Work>>(std::pmr::polymorphic_allocator<>(task_memory()),
-                                                                  std::move(stacks_), StripPlan(wishes_, budget), ops);
+  template <class Work, class AnyPipeline>
+  std::shared_ptr<Task> build(const AnyPipeline& pipeline, const StripBudget& budget) && {
+    return std::allocate_shared<PipelineTask<Backend, AnyPipeline, Work>>(
+        std::pmr::polymorphic_allocator<>(task_memory()), std::move(stacks_), StripPlan(wishes_, budget), pipeline);
   }
 
  private:
@@ -62,7 +64,7 @@ class TaskBuilder {
     extent.width *= std::int64_t{sizeof(T)};
     auto* const data = const_cast<std::byte*>(reinterpret_cast<const std::byte*>(stack.data));
     const Layout<3> layout{extent, {stack.slice_pitch, stack.row_pitch, 1}};
-    const auto bytes = HostView<std::byte, 3>::unchecked(data, layout);
+    const auto bytes = ByteStack::unchecked(data, layout);
     stacks_.planes.push_back({bytes, sizeof(T), Backend::needs_staging(bytes)});
     wishes_.is_staged = wishes_.is_staged || stacks_.planes.back().is_staged;
     footprint.add(sizeof(T));
@@ -98,7 +100,7 @@ std::shared_ptr<Task> make_task(const Pipeline<Stages...>& pipeline, const Sourc
   TaskBuilder<Backend> builder;
   for_each_job<summary<std::remove_const_t<decltype(ops)>>.volumetric>(
       sources, region_of(source), destinations, [&](const auto& job) { builder.add(ops, job); }, placement_of(source));
-  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(ops, budget);
+  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(pipeline, budget);
 }
 
 }  // namespace pitchkit::detail

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <memory_resource>
-#include <pitchkit/memory/byte_copy.hpp>
 #include <pitchkit/memory/overlap.hpp>
 #include <pitchkit/runtime/immortal.hpp>
 #include <pitchkit/scale/offload_pending.hpp>
@@ -17,9 +16,12 @@ namespace pitchkit::detail {
 /// Keeps the memory of finished tasks for the next ones.
 inline std::pmr::memory_resource* task_memory() { return &immortal<std::pmr::synchronized_pool_resource>(); }
 
+/// Images whose width is counted in bytes.
+using ByteStack = HostView<std::byte, 3>;
+
 /// A source or a destination in host memory.
 struct HostPlane {
-  HostView<std::byte, 3> bytes;  ///< its width is counted in bytes
+  ByteStack bytes;
   std::int64_t pixel_bytes;
   bool is_staged;  ///< threads carry it through pinned memory
 };
@@ -48,18 +50,18 @@ class Task : public Completion {
     return std::any_of(stacks_.planes.begin(), stacks_.planes.end(), [](const auto& plane) { return plane.is_staged; });
   }
 
-  /// Calls `visit(copy, is_staged)` for the copies that fill the sources in the `buffer` of `step`.
+  /// Calls `visit(from, to, is_staged)` for the copies that fill the sources in the `buffer` of `step`.
   template <class Visit>
   void for_each_upload(std::int64_t step, std::byte* buffer, Visit visit) const {
     const Box held = strip(step).held;
-    for_each_plane(step, buffer, [&](const HostPlane& plane, const HostView<std::byte, 3>& packed, bool is_source) {
+    for_each_plane(step, buffer, [&](const HostPlane& plane, const ByteStack& packed, bool is_source) {
       if (!is_source) return;
       const auto columns = plane.bytes.narrow(2, held.x.begin * plane.pixel_bytes, packed.extent().width);
       for_each_run(held.z, columns.extent().depth, [&](const Range& z, std::int64_t front) {
         for_each_run(held.y, columns.extent().height, [&](const Range& y, std::int64_t top) {
           const auto from = columns.roi({.y = y.begin, .z = z.begin, .height = y.size(), .depth = z.size()});
           const auto to = packed.roi({.y = top, .z = front, .height = y.size(), .depth = z.size()});
-          visit(byte_copy(from, to), plane.is_staged);
+          visit(from, to, plane.is_staged);
         });
       });
     });
@@ -70,7 +72,7 @@ class Task : public Completion {
   void for_each_download(std::int64_t step, std::byte* buffer, Visit visit) const {
     const Box own = strip(step).own;
     const Box& region = stacks_.frames.front().region;
-    for_each_plane(step, buffer, [&](const HostPlane& plane, const HostView<std::byte, 3>& packed, bool is_source) {
+    for_each_plane(step, buffer, [&](const HostPlane& plane, const ByteStack& packed, bool is_source) {
       if (is_source) return;
       const auto to = plane.bytes.roi({.x = (own.x.begin - region.x.begin) * plane.pixel_bytes,
                                        .y = own.y.begin - region.y.begin,
@@ -78,7 +80,7 @@ class Task : public Completion {
                                        .width = packed.extent().width,
                                        .height = own.y.size(),
                                        .depth = own.z.size()});
-      visit(byte_copy(packed, to), plane.is_staged);
+      visit(packed, to, plane.is_staged);
     });
   }
 
@@ -118,7 +120,7 @@ class Task : public Completion {
       const bool is_source = index < stacks_.source_count;
       Extent<3> extent = (is_source ? held : own).extent();
       extent.width *= plane.pixel_bytes;
-      visit(plane, HostView<std::byte, 3>(buffer, extent), is_source);
+      visit(plane, ByteStack(buffer, extent), is_source);
       buffer += round_up(element_count(extent), Footprint::alignment);
     }
   }

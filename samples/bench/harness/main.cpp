@@ -57,6 +57,10 @@ void run(const std::string& filter, const std::optional<Size>& size, const std::
       Report::note(row.name, row.options.shape, "skipped: needs a GPU");
       continue;
     }
+    if (row.options.only_if_named && filter != row.name) {
+      Report::note(row.name, row.options.shape, "skipped: give its whole name to --filter");
+      continue;
+    }
     const bool runs_once = size || !row.options.shape.empty();
     for (const Size& each : runs_once ? std::vector{size.value_or(Size{})} : row.options.sizes) {
       if (!run_trial(row, each, report)) ++failures;

@@ -1,0 +1,18 @@
+// Rung 2: the device memory is allocated once.
+#include "ladder/steps.hpp"
+
+using ladder::Byte;
+using Frame = pk::HostArray<Byte, 2, pk::Pageable>;
+
+static void find_edges(const Frame& input, Frame& output) {
+  pk::DeviceArray<Byte, 2> image(input.extent());
+  pk::DeviceArray<Byte, 2> edges(input.extent());
+  ladder::Intermediates between(input.extent());
+  ladder::time_frames([&] {
+    pk::copy(input, image);
+    ladder::enqueue_steps(image, between, edges);
+    pk::copy(edges, output);
+  });
+}
+
+int main(int argc, char** argv) { return ladder::climb(argc, argv, ladder::Needs::gpu, find_edges); }
