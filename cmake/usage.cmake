@@ -25,6 +25,18 @@ macro(pitchkit_find_stb)
   find_path(PITCHKIT_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb DOC "The folder that holds stb_image.h")
 endmacro()
 
+# Only MPI's C interface is used, and MPI::MPI_CXX is the target for calling that from C++.
+macro(pitchkit_find_mpi)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
+  find_package(MPI 3 ${ARGN} COMPONENTS CXX)
+endmacro()
+
+# Further arguments go to add_library.
+function(pitchkit_add_mpi_target target)
+  add_library(${target} INTERFACE ${ARGN})
+  target_link_libraries(${target} INTERFACE pitchkit::pitchkit MPI::MPI_CXX)
+endfunction()
+
 # Further arguments go to add_library.
 function(pitchkit_add_io_target target)
   add_library(${target} INTERFACE ${ARGN})

@@ -77,6 +77,8 @@ def main() -> int:
     build = options.build.resolve()
     flags, built = compiled_sources(build)
     header_flags = flags[ROOT / "tests/support/main.cpp"] + [f"-I{ROOT}/samples", "-Wno-pragma-once-outside-header"]
+    mpi_flags = flags.get(ROOT / "tests/mpi/programs/ranks.cpp", [])
+    header_flags += mpi_flags
 
     def check(source: Path) -> bool:
         return is_tidy(source, flags.get(source, header_flags) + toolkit_flags(build, source))
@@ -84,6 +86,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         every_header = Path(scratch, "every_header.cu")
         headers = sorted([*ROOT.glob("include/**/*.hpp"), *ROOT.glob("include/**/*.cuh")])
+        headers = [header for header in headers if mpi_flags or not header.name.startswith("mpi")]
         every_header.write_text("".join(f'#include "{header}"\n' for header in headers))
         results = list(pool.map(check, [file.resolve() for file in options.files] or [every_header, *built]))
     return 0 if all(results) else 1

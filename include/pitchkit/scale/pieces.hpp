@@ -57,8 +57,7 @@ template <class... Stages, class Buffer>
 auto piece_window(const Pipeline<Stages...>& /*pipeline*/, const Buffer& buffer, const Range& held, const Range& wanted,
                   std::int64_t size) {
   auto piece = pitchkit::window(buffer, {});
-  using Planes = decltype(piece.planes);
-  constexpr int rank = decltype(Planes::first)::rank;
+  constexpr int rank = decltype(piece.planes.first)::rank;
   const Range inside = wanted.shifted(-held.begin);
   if constexpr (rank == 2) {
     piece.region = Region{.y = inside.begin, .height = inside.size()};
@@ -70,11 +69,7 @@ auto piece_window(const Pipeline<Stages...>& /*pipeline*/, const Buffer& buffer,
     piece.placement.whole.depth = size;
   } else {
     for_each_member(piece.planes, [&](auto& plane) { plane = layers_of(plane, inside); });
-    if constexpr (!summary<chain_t<Pipeline<Stages...>, joint_pixel_t<Planes>>>.volumetric) {
-      piece.placement.origin.z = wanted.begin;  // 2-D stages number the images of all the leading axes together
-      for (int axis = 1; axis < rank - 2; ++axis) piece.placement.origin.z *= piece.planes.first.extent()[axis];
     }
-  }
   return piece;
 }
 

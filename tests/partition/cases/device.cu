@@ -1,0 +1,3 @@
+#include "partition/cases/definitions.hpp"
+
+template struct Cases<pk::Space::device>;
