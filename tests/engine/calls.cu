@@ -139,7 +139,7 @@ TEST_ON_BOTH("a row is an image, leading axes are a batch, and nothing is nothin
       const auto result = pk::to_host(out.view());
       for (int k = 0; k < 6 * images; ++k) {
         CHECK(result(k / images / 3, k / images % 3, k % images, 3, 4) ==
-              (10 * k) + (tensor(k / images / 3, k / images % 3, k % images, 3, 3) % 10));
+              (10 * (k % images)) + (tensor(k / images / 3, k / images % 3, k % images, 3, 3) % 10));
       }
     }
     const Host<u8> row = noise(pk::shape(1, 700));
@@ -218,6 +218,17 @@ TEST_CASE("upload, pipeline and download are captured on their first call and re
   }
 }
 
+TEST_CASE("the CPU waits for the default stream's download into a pinned source", "[gpu]") {
+  pk::DeviceArray<u8, 2> device(pk::shape(8000, 8000));
+  pk::HostArray<u8, 2, pk::Pinned> pinned(device.extent());
+  Host<u8> last_row(pk::shape(1, 8000));
+  pk::fill(device, u8{99});
+  pk::fill(pinned, u8{0});
+  pk::copy(device, pinned, pk::StreamRef());
+  pk::run(pk::threshold(30), pinned.roi({.y = 7999}), last_row);
+  CHECK(values(last_row) == std::vector<u8>(8000, 255));
+}
+
 TEST_CASE("mapped arrays and device lambdas run on the GPU", "[gpu]") {
   const Host<u8> image = noise(pk::shape(70, 501));
   pk::HostArray<u8, 2, pk::Mapped> in(image.extent());
@@ -242,12 +253,9 @@ TEST_CASE("no size is limited by CUDA's grids", "[gpu]") {
   }
 }
 
-TEST_CASE("offsets have 64 bits", "[gpu]") {
+TEST_CASE("offsets have 64 bits", "[gpu][large]") {
   constexpr std::int64_t side = 65'537;
-  if (pk::DeviceInfo().free_memory() < 3 * side * side) {
-    WARN("skipped: needs 13 GB of device memory");
-    return;
-  }
+
   pk::DeviceArray<u8, 2> in(pk::shape(side, side));
   pk::DeviceArray<u8, 2> out(in.extent());
   const Host<u8> corner = noise(pk::shape(100, 600));

@@ -98,3 +98,12 @@ TEST_ON_BOTH("point stages convert pixels of any size") {
   CHECK(apply(subject<float>(pk::saturate<u8>()), backend, odd).values ==
         std::vector<double>{0, 255, 0, 0, 2, 2, 255, 0});
 }
+
+TEST_ON_BOTH("a built-in functor's result saturates to the type that map is given") {
+  check_against(subject<u8>(pk::sobel() | pk::map<u8>(pk::Magnitude{})), backend,
+                [](const Image& image, const plain::Border& border) { return plain::edges(image, border, Type::u8); });
+  Image deep({4, 1}, 3, Type::u16);
+  deep.values = {300, 0, 0, 0, 300, 0, 0, 0, 300, 900, 900, 900};
+  CHECK(apply(subject<ushort3>(pk::map<u8>(pk::ToGray{})), backend, deep).values ==
+        std::vector<double>{90, 176, 34, 255});
+}

@@ -54,3 +54,10 @@ TEST_ON_BOTH("the widest Gaussian leaves a flat image flat") {
     CHECK_THAT(value, WithinAbs(1, float_tolerance));
   }
 }
+
+TEST_ON_BOTH("the largest floats do not overflow a Gaussian") {
+  const Image huge = plain::generate({9, 9}, 1, Type::f32, [](int, int, int, int) { return -3e38; });
+  for (const int size : {3, 9, 11}) {
+    CHECK_THAT(apply(subject<float>(pk::gaussian(0, size)), backend, huge).at(0, 4, 4, 0), WithinRel(-3e38, 1e-5));
+  }
+}

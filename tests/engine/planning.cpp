@@ -45,7 +45,7 @@ TEST_CASE("bad sizes and sigmas are refused by name") {
   CHECK_THROWS_WITH(pk::erode(2'000'000'001), ContainsSubstring("erode") && ContainsSubstring("past the limit"));
   CHECK_THROWS_WITH(pk::separable(std::vector<float>{}, std::vector{1}),
                     ContainsSubstring("separable") && ContainsSubstring("not 0"));
-  CHECK_THROWS_WITH(pk::separable({1.0, double{NAN}, 1.0}, {1}), ContainsSubstring("finite"));
+  CHECK_THROWS_WITH(pk::separable({1, NAN, 0.5}, {1}), ContainsSubstring("finite"));
   CHECK_THROWS_WITH(pk::filter2d(pk::HostArray<float, 2>({.width = 3, .height = 4})), ContainsSubstring("not 4"));
   CHECK_THROWS_WITH(pk::filter2d(pk::HostArray<float, 2>({.width = 257, .height = 257})),
                     ContainsSubstring("257x257 is past"));
@@ -81,7 +81,7 @@ TEST_CASE("small stages fuse into one kernel, whenever their size is given") {
   CHECK(on_gpu<pk::Rgb8>(pk::to_gray() | pk::threshold(9)) == "pointwise: to_gray | threshold\n");
   CHECK(on_gpu<float>(pk::fork(pk::identity(), pk::gaussian(0, 5) | pk::scale(2)) | pk::magnitude()) ==
         "row walk, 4 pixels a lane: fork(identity, gaussian 5x5 | scale) | magnitude\n");
-  CHECK(on_gpu<float>(pk::filter2d({{0, -1, 0}, {-1, 5, -1}, {0, -1, 0}}) | pk::box(3)) ==
+  CHECK(on_gpu<float>(pk::filter2d({{0, -1, 0}, {-1, 5.5, -1}, {0, -1, 0}}) | pk::box(3)) ==
         "row walk, 4 pixels a lane: filter2d 3x3 | box 3x3\n");
   CHECK(pk::explain(pk::gaussian<7>() | edges, pk::HostView<Byte, 2>()) ==
         "CPU line buffers: gaussian 7x7 | sobel 3x3 | magnitude | saturate\n");
@@ -90,7 +90,8 @@ TEST_CASE("small stages fuse into one kernel, whenever their size is given") {
 TEST_CASE("wide stages, 3-D stages and long chains get kernels of their own") {
   CHECK(on_gpu<float>(pk::scale(2) | pk::gaussian(5.0) | pk::sobel_x()) ==
         "pointwise: scale\nwide: gaussian 41x41\nrow walk, 4 pixels a lane: sobel_x 3x3\n");
-  CHECK(on_gpu<float>(pk::gaussian3d<7>() | pk::sobel3d()) == "march: gaussian3d 7x7x7\ncascade: sobel3d 3x3x3\n");
+  CHECK(on_gpu<float>(pk::gaussian3d<7>() | pk::sobel3d()) ==
+        "march: gaussian3d 7x7x7\nshared-memory tile: sobel3d 3x3x3\n");
   const auto blur = pk::gaussian<9>();
   CHECK(on_gpu<float>(pk::repeat<5>(blur)) ==
         "row walk, 4 pixels a lane: gaussian 9x9 | gaussian 9x9 | gaussian 9x9 | gaussian 9x9\n"

@@ -178,6 +178,12 @@ TEST_CASE("a Pin pins for as long as it lives", "[gpu][errors]") {
   CHECK(holds(device, image));
 }
 
+TEST_CASE("an array that is pinned only in part is copied whole", "[gpu]") {
+  Image image = numbered();
+  const pk::Pin pin(image.roi({.height = 10}));
+  CHECK(holds(pk::to_device(image), image));
+}
+
 TEST_CASE("pages that cannot be written can be pinned", "[gpu]") {
   if (!pk::DeviceInfo().supports(pk::Feature::read_only_registration)) {
     WARN("skipped: this GPU cannot pin read-only pages");

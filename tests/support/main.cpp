@@ -18,15 +18,22 @@
 
 namespace {
 
-int gpus_needed(const Catch::TestCaseInfo& test) {
-  const std::string tags = test.tagsAsString();
-  if (tags.find("[multi-gpu]") != std::string::npos) return 2;
-  return tags.find("[gpu]") != std::string::npos ? 1 : 0;
-}
-
 int gpus_present() {
   int count = 0;
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
+bool has_large_gpu() {
+  cudaDeviceProp gpu{};
+  return cudaGetDeviceProperties(&gpu, 0) == cudaSuccess && gpu.totalGlobalMem >= std::size_t{15} << 30U;
+}
+
+/// What the test needs and this machine lacks; empty if nothing.
+std::string missing_for(const Catch::TestCaseInfo& test) {
+  const auto has = [tags = test.tagsAsString()](const char* tag) { return tags.find(tag) != std::string::npos; };
+  if (has("[multi-gpu]") && gpus_present() < 2) return "two GPUs";
+  if (has("[gpu]") && gpus_present() < 1) return "a GPU";
+  return has("[large]") && !has_large_gpu() ? "a GPU of 16 GB" : "";
 }
 
 /// The filter that selects the test of this name.
@@ -64,14 +71,14 @@ int main(int argc, char** argv) {
   bool skipped = false;
   for (const auto& handle : selected) {
     const Catch::TestCaseInfo& test = handle.getTestCaseInfo();
-    const int needed = gpus_needed(test);
-    if (needed == 0 || needed <= gpus_present()) {
+    const std::string missing = missing_for(test);
+    if (missing.empty()) {
       runnable += (runnable.empty() ? "" : ",") + filter_for(test.name);
     } else if (gpus_present() == 0 && std::getenv("PITCHKIT_REQUIRE_GPU") != nullptr) {
       std::cerr << "PITCHKIT_REQUIRE_GPU is set, but CUDA finds no GPU.\n";
       return EXIT_FAILURE;
     } else {
-      std::cout << "skipped (needs " << (needed == 1 ? "a GPU" : "two GPUs") << "): " << test.name << '\n';
+      std::cout << "skipped (needs " << missing << "): " << test.name << '\n';
       skipped = true;
     }
   }

@@ -58,7 +58,7 @@ class Border {
     if (mode_ == Mode::replicate || mode_ == Mode::constant || size == 1) return i < 0 ? 0 : size - 1;
     const I repeats_edge = mode_ == Mode::reflect ? 1 : 0;
     const I period = wraps() ? size : 2 * (size - 1 + repeats_edge);
-    if (i < -period || i >= 2 * period) i %= period;  // rare, and slow on a GPU
+    if (i < -period || (i >= period && i - period >= period)) i %= period;  // rare, and slow on a GPU
     if (i < 0) i += period;
     if (i >= period) i -= period;
     return i < size ? i : period - repeats_edge - i;

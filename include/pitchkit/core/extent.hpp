@@ -109,7 +109,7 @@ PITCHKIT_HOST_DEVICE constexpr bool operator==(const Extent<N>& a, const Extent<
 struct Index {
   std::int64_t x = 0;
   std::int64_t y = 0;
-  std::int64_t z = 0;  ///< the slice of a volume, or the image of a batch
+  std::int64_t z = 0;  ///< the slice of a volume, or the image of the innermost batch
 };
 
 /// As a size in a `Region`: everything from the region's corner on.

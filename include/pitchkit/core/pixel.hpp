@@ -30,7 +30,7 @@ using Rgba8 = Vec<std::uint8_t, 4>;
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, __half>;
 
-/// Describes a pixel as `channels` values of type `scalar`; `at(pixel, c)` refers to one of them, and `with<U>` is
+/// Describes a pixel as `channels` values of type `scalar`; they lie one after another without padding. `with<U>` is
 /// the pixel with as many channels of `U`. Specialise it to give the built-in stages a pixel type of your own.
 template <class P>
 struct PixelTraits {};
@@ -41,8 +41,6 @@ struct PixelTraits<T> {
   static constexpr int channels = 1;
   template <class U>
   using with = U;
-
-  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int /*c*/) { return pixel; }
 };
 
 template <Scalar T, int C>
@@ -51,8 +49,6 @@ struct PixelTraits<Vec<T, C>> {
   static constexpr int channels = C;
   template <class U>
   using with = Vec<U, C>;
-
-  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int c) { return pixel[c]; }
 };
 
 namespace detail {
@@ -76,16 +72,6 @@ struct PixelTraits<P> {
   static constexpr int channels = sizeof(P) / sizeof(scalar);
   template <class U>
   using with = std::conditional_t<std::same_as<U, scalar>, P, Vec<U, channels>>;
-
-  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int c) {
-    if constexpr (channels > 3) {
-      if (c == 3) return pixel.w;
-    }
-    if constexpr (channels > 2) {
-      if (c == 2) return pixel.z;
-    }
-    return c == 1 ? pixel.y : pixel.x;
-  }
 };
 
 /// A type that `PixelTraits` describes.
@@ -102,11 +88,20 @@ inline constexpr int channels_v = PixelTraits<P>::channels;
 template <Pixel P, class U>
 using with_scalar_t = typename PixelTraits<P>::template with<U>;
 
-/// Channel `c` of any pixel; a scalar is its own channel 0.
+/// Pixels in memory, as their channels one after another.
 template <class P>
   requires Pixel<std::remove_const_t<P>>
-PITCHKIT_HOST_DEVICE constexpr auto& channel(P& pixel, int c) {
-  return PixelTraits<std::remove_const_t<P>>::at(pixel, c);
+PITCHKIT_HOST_DEVICE auto* samples_of(P* pixels) {
+  using Sample = scalar_t<std::remove_const_t<P>>;
+  static_assert(sizeof(P) == sizeof(Sample) * channels_v<std::remove_const_t<P>>, "a pixel must have no padding");
+  return reinterpret_cast<std::conditional_t<std::is_const_v<P>, const Sample, Sample>*>(pixels);
+}
+
+/// Channel `c` of any pixel, counted in memory; a scalar is its own channel 0.
+template <class P>
+  requires Pixel<std::remove_const_t<P>>
+PITCHKIT_HOST_DEVICE auto& channel(P& pixel, int c) {
+  return samples_of(&pixel)[c];
 }
 
 namespace detail {

@@ -42,14 +42,6 @@ struct Stack {
   [[nodiscard]] Stack<const T> read_only() const { return {data, row_pitch, slice_pitch}; }
 };
 
-/// Pixels in memory, as their channels one after another.
-template <class P>
-PITCHKIT_HOST_DEVICE auto* samples_of(P* pixels) {
-  using Sample = scalar_t<std::remove_const_t<P>>;
-  static_assert(sizeof(P) == sizeof(Sample) * channels_v<std::remove_const_t<P>>, "a pixel must have no padding");
-  return reinterpret_cast<std::conditional_t<std::is_const_v<P>, const Sample, Sample>*>(pixels);
-}
-
 /// The innermost three axes of a view.
 template <class T, int N, Space S>
 Stack<T> stack_of(const View<T, N, S>& view) {

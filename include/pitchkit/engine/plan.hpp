@@ -133,7 +133,12 @@ class Planner {
     if constexpr (summary<Ops>.spatial == 0) {
       schedules_.pointwise(ops, job);
     } else if constexpr (summary<Ops>.volumetric) {
-      schedules_.cascade(ops, job);
+      constexpr bool alone = tuple_size<Ops> == 1 && cascade_shape(std::type_identity<Ops>{}).blocks == 1;
+      if constexpr (alone) {  // a large stencil by itself wants many small blocks
+        schedules_.tile(ops.first, job);
+      } else {
+        schedules_.cascade(ops, job);
+      }
     } else {
       schedules_.walk(ops, job);
     }

@@ -24,6 +24,11 @@ inline constexpr bool gpu_can_access_all = false;
 template <class... Views>
 inline constexpr bool gpu_can_access_all<Tuple<Views...>> = (gpu_can_access(Views::space) && ...);
 
+template <class Planes>
+inline constexpr bool is_all_pageable = false;
+template <class... Views>
+inline constexpr bool is_all_pageable<Tuple<Views...>> = ((Views::space == Space::host) && ...);
+
 template <class Result, class... Views, int... I>
 consteval void check_destination_types(std::type_identity<Tuple<Views...>> /*planes*/,
                                        std::integer_sequence<int, I...> /*all*/) {
@@ -127,7 +132,7 @@ View<T, N - 1, S> merged(const View<T, N, S>& view) {
 }
 
 /// Calls `visit` with jobs that cover a request that is not empty: one, unless a rank above 3 has gaps or volumes.
-/// The origin's z in `placement` numbers the images of a batch.
+
 template <bool Volumetric, class Sources, class Destinations, class Visit>
 void for_each_job(const Sources& sources, const Region& region, const Destinations& destinations, Visit visit,
                   Placement placement) {
@@ -150,14 +155,16 @@ void for_each_job(const Sources& sources, const Region& region, const Destinatio
     if ((rank > 4 || whole_images) && unpack(sources, gapless) && unpack(destinations, gapless)) {
       const auto merge = [](const auto& plane) { return merged(plane); };
       Region all_images = region;
-      if (rank == 4) all_images.depth = to_the_end;
+      if (rank == 4) {
+        all_images.depth = to_the_end;
+        placement.whole.depth = extent[1];  // so that z starts again in each of the merged batches
+      }
       return for_each_job<Volumetric>(each(sources, merge), all_images, each(destinations, merge), visit, placement);
     }
-    const std::int64_t images_each = sources.first.size() / (extent[0] * extent.width * extent.height);
+
     for (std::int64_t i = 0; i < extent[0]; ++i) {
       const auto slice = [&](const auto& plane) { return plane.slice(i); };
       for_each_job<Volumetric>(each(sources, slice), region, each(destinations, slice), visit, placement);
-      if (!Volumetric) placement.origin.z += images_each;
     }
   }
 }

@@ -37,6 +37,9 @@ auto run_on_operands(const Pipeline<Stages...>& pipeline, const Source& source, 
   if (destinations.first.empty()) return;
   if constexpr (on_cpu) {
     detail::require_on_cpu(ops);
+    if constexpr (!is_all_pageable<Sources> || !is_all_pageable<Destinations>) {
+      StreamRef().synchronize();  // its work may still be using a pinned or mapped operand
+    }
     for_each_job<volumetric>(
         sources, region, destinations, [&](const auto& job) { cpu::run_chain(Chain<>{}, ops, job); },
         placement_of(source));

@@ -20,9 +20,9 @@ struct WalkTuning {
 
 struct WideTuning {
   int threads = 256;
-  int max_tiles_each = 64;     ///< side by side, for a block that hands its halo on
+  int max_tiles_each = 16;     ///< side by side, for a block that hands its halo on
   int run_bytes = 128;         ///< of sums that a thread keeps, which sets the tile's height
-  int max_halo_samples = 120;  ///< of a tile's row; with 256 more, it fills 48 KB
+  int max_halo_samples = 120;  ///< of a tile's row; with its own samples, a tile then fits 64 KB
   int max_block_taps = 255;
 };
 

@@ -67,6 +67,18 @@ void enqueue_copy(const GpuCall& call, const CopyPlan& plan, bool within_devices
   enqueue_calls(plan, call.stream());
 }
 
+/// Whether the host's side of a copy lies, from its first byte to its last, in one page-locked allocation.
+inline bool lies_in_pinned_memory(const ByteCopy& copy, bool is_upload) {
+  const std::byte* first = is_upload ? copy.src : copy.dst;
+  const PointerFacts memory = pointer_facts(first);
+  if (memory.is_pageable()) return false;
+  const std::byte* last = first + copy.row_bytes - 1;
+  for (int k = 0; k < copy.rank; ++k) {
+    last += (copy.axes[k].size - 1) * (is_upload ? copy.axes[k].src_stride : copy.axes[k].dst_stride);
+  }
+  return pointer_facts(last).allocation == memory.allocation;
+}
+
 /// Copies between device memory and a `HostView`, and is done with the latter on return. Finishes the call.
 template <bool HasKernels>
 void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
@@ -77,7 +89,7 @@ void copy_pageable(const GpuCall& call, const CopyPlan& plan, bool is_upload) {
     enqueue_copy<HasKernels>(call, CopyPlan(copy, from, to, HasKernels), false);
   };
   const ByteCopy& copy = plan.folded();
-  if (!pointer_facts(is_upload ? copy.src : copy.dst).is_pageable()) {  // pinned, although its type does not say so
+  if (lies_in_pinned_memory(copy, is_upload)) {  // pinned, although its type does not say so
     enqueue_pinned(copy);
     return call.wait();
   }

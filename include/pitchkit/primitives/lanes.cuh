@@ -1,4 +1,5 @@
-// Values from a warp's other lanes. All 32 lanes must call these together.
+// Values from a warp's other lanes. All 32 lanes must call these together, and `blockDim.x` must be a
+// multiple of 32.
 #pragma once
 
 #include <pitchkit/primitives/pixel_run.cuh>

@@ -62,6 +62,9 @@ class RowReader {
     }
   }
 
+  /// The reader refers to its border, which must outlive it.
+  RowReader(Storage& storage, const DeviceView<const T, 2>& image, int x, int reach, Border&& border) = delete;
+
   /// Starts to copy `count` rows, at most `Most`, from row `y` on into the lines from `slot` on.
   template <int Most>
   PITCHKIT_DEVICE void request(int slot, int y, int count) const {

@@ -23,14 +23,18 @@ struct DeviceLimits {
   int compute_capability = 0;        ///< 90 for sm_90
   std::size_t max_shared_bytes = 0;  ///< for one block, static and dynamic together
   bool reads_pageable = false;       ///< copies reach pageable memory directly, and so may outlast their call
+  bool is_alone = false;             ///< the process sees no other GPU
 };
 
 inline DeviceLimits device_limits(int device) {
+  int devices = 0;
+  check(cudaGetDeviceCount(&devices), "counting the GPUs");
   const auto get = [device](cudaDeviceAttr attribute) { return device_attribute(attribute, device); };
   return {.multiprocessors = get(cudaDevAttrMultiProcessorCount),
           .compute_capability = (10 * get(cudaDevAttrComputeCapabilityMajor)) + get(cudaDevAttrComputeCapabilityMinor),
           .max_shared_bytes = static_cast<std::size_t>(get(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-          .reads_pageable = get(cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0};
+          .reads_pageable = get(cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0,
+          .is_alone = devices == 1};
 }
 
 /// A kernel as one context has loaded it.

@@ -49,6 +49,7 @@ class GpuCall {
 
   /// Readies an operand for the call's kernels. Throws `Error` if they cannot reach it, as trying ends the context.
   void admit(const void* data) const {
+    if (!is_blocking_ && limits().is_alone) return;  // there is nothing to refuse, and nothing to wait for
     const PointerFacts memory = pointer_facts(data);
     if (is_foreign(memory) && memory.device_alias == nullptr) {
       fail<Error>("a call on GPU ", context_->device, " cannot reach the memory at ", data, " on GPU ", memory.device,

@@ -21,6 +21,8 @@ struct Call {
   static auto result() {
     if constexpr (std::same_as<Out, Deduced>) {
       static_assert(!is_device_lambda<Function>, "name the result type of a __device__ lambda, as in map<float>(f)");
+      static_assert(std::is_invocable_v<const Function&, const Arguments&...>,
+                    "the functor cannot be called with what the stage before it gives: see result_t");
       return std::type_identity<std::remove_cvref_t<std::invoke_result_t<const Function&, const Arguments&...>>>{};
     } else {
       return std::type_identity<Out>{};
@@ -37,7 +39,10 @@ struct Call {
   }
 
 #ifdef __CUDACC__
-  static __device__ void require_on_gpu() { static_cast<void>(&call_on_gpu); }
+  static __device__ void require_on_gpu() {
+    static_assert(!std::is_pointer_v<Function>, "a function's address means nothing to a GPU: wrap it in a lambda");
+    static_cast<void>(&call_on_gpu);
+  }
   static __device__ void call_on_gpu(const Function& function, const Arguments&... arguments) {
     function(arguments...);  // for device arrays, mark the functor __host__ __device__
   }
@@ -60,7 +65,7 @@ auto require_on_cpu([[maybe_unused]] const Ops& ops) {
 /// What `explain` calls a functor.
 template <class Function>
 constexpr const char* name_of(const char* otherwise) {
-  if constexpr (requires { static_cast<const char*>(Function::name); }) {
+  if constexpr (requires { requires std::same_as<decltype(&Function::name), const char* const*>; }) {
     return Function::name;
   } else {
     return otherwise;

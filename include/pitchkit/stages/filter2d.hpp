@@ -59,6 +59,7 @@ template <class Out, int Width, int Height>
 struct Filter2d : Bordered {
   template <class In>
   [[nodiscard]] auto bind() const {
+    static_assert(Pixel<In>, "filters take scalars, Vec and CUDA's vector types; map other pixels to one of those");
     using Unrolled = std::conditional_t<Width == dynamic_size, Sizes<3, 5>, Sizes<>>;
     const WideFilterOp<In, filter_output_t<Out, In>, Unrolled> op(kernel);
     if constexpr (Width == Height && is_unrolled_kernel(Width)) {
@@ -103,6 +104,12 @@ auto filter2d(const Tap (&kernel)[Height][Width]) {
   detail::check_size<Height>();
   const HostView<const Tap, 2> view(reinterpret_cast<const Tap*>(&kernel), {.width = Width, .height = Height});
   return detail::pipeline_of(detail::Filter2d<Out, Width, Height>{{}, detail::checked_kernel(view)});
+}
+
+/// For braces that mix integers and decimals.
+template <class Out = detail::Deduced, int Height, int Width>
+auto filter2d(const double (&kernel)[Height][Width]) {
+  return filter2d<Out, double, Height, Width>(kernel);
 }
 
 }  // namespace pitchkit

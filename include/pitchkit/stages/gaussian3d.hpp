@@ -23,10 +23,10 @@ struct VolumePasses : Bordered {
 template <class P, class Fold, int FixedSize>
 struct VolumeOp : WideOp<Kind::wide_volume, P, P, Fold> {
   using Sample = typename VolumePasses<P, Fold, 1>::Sample;
+  static constexpr bool always_unrolls = FixedSize > 1 && is_unrolled(FixedSize, FixedSize);
   using Unrolled = std::conditional_t<FixedSize == dynamic_size, UnrolledSizes,
-                                      std::conditional_t<is_unrolled(FixedSize, FixedSize), Sizes<FixedSize>, Sizes<>>>;
+                                      std::conditional_t<always_unrolls, Sizes<FixedSize>, Sizes<>>>;
   static constexpr bool volumetric = true;
-  static constexpr bool always_unrolls = is_unrolled(FixedSize, FixedSize);
 
   explicit VolumeOp(const AxisTaps& axis_taps) : taps(axis_taps) { this->name = "gaussian3d"; }
 

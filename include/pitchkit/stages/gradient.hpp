@@ -60,14 +60,6 @@ struct GradientTraits {
   static constexpr int channels = part_count<Derivatives<P>> * channels_v<P>;
   template <class U>
   using with = Derivatives<with_scalar_t<P, U>>;
-
-  static PITCHKIT_HOST_DEVICE constexpr auto& at(auto& pixel, int c) {
-    constexpr int each = channels_v<P>;
-    if constexpr (channels > 2 * each) {
-      if (c >= 2 * each) return channel(pixel.z, c % each);
-    }
-    return channel(c < each ? pixel.x : pixel.y, c % each);
-  }
 };
 
 template <Pixel P, class Value>

@@ -5,6 +5,7 @@
 // Schedules see only ops, and tell them apart by `kind`.
 #pragma once
 
+#include <pitchkit/core/arithmetic.hpp>
 #include <pitchkit/core/border.hpp>
 #include <pitchkit/core/tuple.hpp>
 
@@ -13,7 +14,7 @@ namespace pitchkit::detail {
 enum class Kind : std::uint8_t {
   /// `op(pixel)`.
   point,
-  /// Channel by channel, on values converted to `Op::Sample`: `op.column(at)` reduces `at(dy)`, then `op.row(at)`
+  /// Channel by channel, on what `to_sample` gives: `op.column(at)` reduces `at(dy)`, then `op.row(at)`
   /// reduces those results, `at(dx)`. Both are templates, so that they also serve several pixels packed in a register.
   separable,
   /// `op(neighbors)`.
@@ -58,6 +59,8 @@ struct OpBase : Bordered {
 
   /// Whether filtering a mirrored image gives exactly the mirrored result.
   static constexpr bool symmetric = false;
+  /// Whether `to_sample` halves its values.
+  static constexpr bool halves = false;
   /// Whether the op reads along z, and so needs a volume.
   static constexpr bool volumetric = false;
 
@@ -85,6 +88,14 @@ PITCHKIT_HOST_DEVICE Out as_output(const Value& value) {
   } else {
     return value;
   }
+}
+
+/// A channel's value as a separable op's passes take it.
+template <class Op, Scalar T>
+PITCHKIT_HOST_DEVICE auto to_sample(T value) {
+  using Sample = typename Op::Sample;
+  const auto sample = convert_scalar<Sample>(value);
+  return Op::halves ? multiply(sample, static_cast<Sample>(0.5)) : sample;
 }
 
 /// Stores what a separable op gives for channel `c`. Integer results are in range by construction.

@@ -32,7 +32,7 @@ class Orientation {
                                  0.198078129F,   -0.333173677F,  0.999996111F};  // of atan(t) / t in t^2, on [0, 1]
     const bool steep = std::abs(y) > std::abs(x);
     const float longer = std::abs(steep ? y : x);
-    const float tangent = std::abs(steep ? x : y) / detail::max(longer, 0x1p-149F);
+    const float tangent = std::abs(steep ? x : y) / (longer > 0 ? longer : 1.0F);
     const float square = detail::multiply(tangent, tangent);
     float ratio = 0;
     for (const float coefficient : minimax) ratio = detail::multiply_add(ratio, square, coefficient);

@@ -22,9 +22,15 @@ struct SeparableOp : OpBase<Kind::separable, In, Out> {
   static constexpr Reach reach{Width / 2, Height / 2};
   static constexpr bool symmetric = std::same_as<Fold, SymmetricSum> || std::integral<Sample>;
 
+  /// Two opposite samples could overflow when added, so they are halved first and the last taps doubled.
+  static constexpr bool halves = std::same_as<Fold, SymmetricSum> && std::same_as<scalar_t<In>, Sample>;
+
   SeparableOp(const char* name, const AxisTaps& taps)
       : column(make_pass<Fold, Sample, Height>(taps.y)), row(make_pass<Fold, Sample, Width>(taps.x)) {
     this->name = name;
+    if constexpr (halves) {
+      for (Sample& tap : row.taps) tap *= 2;
+    }
   }
 
   Pass<Fold, Sample, Height> column;
@@ -140,8 +146,8 @@ auto separable(const RowTaps& row_taps, const ColumnTaps& column_taps) {
 }
 
 /// Takes the taps in braces, as in `separable({1, 2, 1}, {-1, 0, 1})`.
-template <class Out = detail::Deduced, class RowTap, std::size_t Width, class ColumnTap, std::size_t Height>
-auto separable(const RowTap (&row_taps)[Width], const ColumnTap (&column_taps)[Height]) {
+template <class Out = detail::Deduced, std::size_t Width, std::size_t Height>
+auto separable(const double (&row_taps)[Width], const double (&column_taps)[Height]) {
   return separable<Out>(std::span(row_taps), std::span(column_taps));
 }
 

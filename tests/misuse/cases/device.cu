@@ -35,6 +35,8 @@ struct OnlyOnDevice {
   }
 };
 
+__host__ __device__ float twice(float value) { return 2 * value; }
+
 void misuse(Host& host, const Host& host_source, Device& device, const Device& source,
             pk::DeviceArray<int, 2>& integers) {
 #if defined(LAUNCH_ON_HOST_ARRAY)
@@ -51,6 +53,8 @@ void misuse(Host& host, const Host& host_source, Device& device, const Device& s
   pk::run(pk::map<float>(OnlyOnDevice{}), host_source, host);
 #elif defined(DEVICE_STENCIL_ON_HOST)
   pk::run(pk::stencil<float, 1>(OnlyOnDevice{}), host_source, host);
+#elif defined(FUNCTION_ON_DEVICE)
+  pk::run(pk::map(twice), source, device);
 #elif defined(HOST_FUNCTOR_ON_DEVICE)
   pk::run(pk::map<float>(OnlyOnHost{}), source, device);
 #elif defined(HOST_STENCIL_ON_DEVICE)

@@ -47,11 +47,11 @@ class PointRows final : public Rows<typename Op::Out> {
 };
 
 /// Sample `i` of the lines around `centre`. Unlike a host lambda, nvcc lets `__host__ __device__` code call this.
-template <class Sample, class T>
+template <class Op>
 struct DownLines {
-  PITCHKIT_HOST_DEVICE Sample operator()(int dy) const { return convert_scalar<Sample>(centre[dy][i]); }
+  PITCHKIT_HOST_DEVICE auto operator()(int dy) const { return to_sample<Op>(centre[dy][i]); }
 
-  const T* const* centre;
+  const scalar_t<typename Op::In>* const* centre;
   std::int64_t i;
 };
 
@@ -67,8 +67,8 @@ template <class Op>
 class SeparableRows final : public Rows<typename Op::Out> {
   using In = typename Op::In;
   using Out = typename Op::Out;
-  using Sample = typename Op::Sample;
-  using Column = DownLines<Sample, scalar_t<In>>;
+
+  using Column = DownLines<Op>;
   using Sum = decltype(std::declval<const Op&>().column(Column{}));
   static constexpr int channels = channels_v<In>;
   using Sums = Vec<Sum, channels>;

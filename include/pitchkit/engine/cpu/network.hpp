@@ -1,6 +1,7 @@
 // One thread's `Rows` for every op of a chain, linked up.
 #pragma once
 
+#include <memory>
 #include <pitchkit/engine/cpu/fixed_ops.hpp>
 #include <pitchkit/engine/cpu/wide_ops.hpp>
 #include <pitchkit/stages/fork.hpp>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <pitchkit/engine/job.hpp>
+#include <pitchkit/memory/host_array.hpp>
 #include <vector>
 
 namespace pitchkit::detail::cpu {
@@ -14,23 +14,13 @@ class Buffer {
  public:
   /// Room for `count` elements. The old ones are lost.
   T* reserve(std::int64_t count) {
-    if (count > capacity_) {
-      capacity_ = 0;
-      data_.reset(static_cast<T*>(::operator new(static_cast<std::size_t>(count) * sizeof(T), alignment)));
-      capacity_ = count;
-    }
-    return data_.get();
+    if (count > array_.size()) array_ = HostArray<T, 1>({.width = count});
+    return data();
   }
-  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] T* data() { return array_.data(); }
 
  private:
-  static constexpr std::align_val_t alignment{max<std::size_t>(64, alignof(T))};
-  struct Free {
-    void operator()(T* data) const { ::operator delete(data, alignment); }
-  };
-
-  std::unique_ptr<T, Free> data_;
-  std::int64_t capacity_ = 0;
+  HostArray<T, 1> array_;
 };
 
 /// The rows of an image, made on demand, fastest from the top down. Positions lie inside the image, except that with

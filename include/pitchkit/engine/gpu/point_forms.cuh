@@ -27,6 +27,7 @@ PITCHKIT_DEVICE auto apply_point(const Op& op, const Row& row) {
 
 /// Goes from halves to floats without the integers between.
 template <int Pixels, class In, class Out, int Channels>
+  requires std::same_as<Out, typename Components<In>::Out>
 PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Magnitude>& /*op*/,
                                  const HalfRow<In, Gradient<HalfPair>, Pixels, Channels>& row) {
   return make_run<Pixels>([&](int i) {
@@ -39,7 +40,7 @@ PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Magnitude>& /*op*/,
 
 template <int Pixels, class In, class Out, class T, class Row>
   requires(std::same_as<scalar_t<In>, float> && std::same_as<scalar_t<Out>, std::uint8_t> &&
-           Pixels * channels_v<In> % 4 == 0)
+           std::same_as<scalar_t<T>, std::uint8_t> && Pixels * channels_v<In> % 4 == 0)
 PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Saturate<T>>& /*op*/, const Row& row) {
   return saturated_bytes<Out, Pixels>([&](int s) {
     const In pixel = row[s / channels_v<In>];
@@ -49,7 +50,7 @@ PITCHKIT_DEVICE auto apply_point(const MapOp<In, Out, Saturate<T>>& /*op*/, cons
 
 /// Weighs a pixel's bytes where they lie, by two dot products. Doubled weights leave the luma in the sum's third byte.
 template <int Pixels, class In>
-  requires(channels_v<In> >= 3 && Pixels % 4 == 0)
+  requires(std::same_as<scalar_t<In>, std::uint8_t> && channels_v<In> >= 3 && Pixels % 4 == 0)
 PITCHKIT_DEVICE auto apply_point(const MapOp<In, std::uint8_t, ToGray>& /*op*/, const PackedRun<In, Pixels>& row) {
   const auto doubled_luma = [&](int i) {
     const int red = i * channels_v<In>;

@@ -169,13 +169,17 @@ class Wide {
     const bool hands_on = with_room < max(pass.threads * 7 / 8 / unit, 1) * unit;
     pass.tile_samples = hands_on ? pass.threads / unit * unit : with_room;
     const int resident = 2 * call.limits().multiprocessors;
-    const auto waves = static_cast<int>(min<std::int64_t>(tiles() * down * size.depth / resident, 2 * wide_tuning.max_tiles_each));
+    const auto waves =
+        static_cast<int>(min<std::int64_t>(tiles() * down * size.depth / resident, 2 * wide_tuning.max_tiles_each));
     pass.leaves_room = tiles() * down * size.depth <= resident / 2;
     pass.tiles_each = piece_length({.length = tiles(),
                                     .columns = down * size.depth,
                                     .resident = resident,
                                     .unit = 1,
                                     .longest = hands_on ? max(waves / 2, 1) : 1});
+    pass.halo_samples = (pass.row_length - 1) * channels;
+    if (pass.tiles_each > 1)
+      pass.halo_samples += -(pass.halo_samples / 2) & (warp_size - 1);  // aligns later tiles' loads
     const TileGrid grid(ceil_div(tiles(), pass.tiles_each), down, size.depth);
     launch(call, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
   }

@@ -11,8 +11,7 @@
 namespace pitchkit::detail::gpu {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-/// Two taps that one load fetches. A list of them begins with a `first` that is not used, and is read one pair past its
-/// end.
+/// Two taps that one load fetches. A list of them begins with a `first` that is not used.
 template <class Sample>
 struct alignas(2 * sizeof(Sample)) TapPair {
   Sample first;
@@ -34,15 +33,15 @@ PITCHKIT_DEVICE void slide(Sample (&sums)[Length], const TapPair<Sample>* taps, 
   fetch(next, Length, count - 1);
   PITCHKIT_UNROLL
   for (int k = 0; k < Length; ++k) window[k] = convert_scalar<Sample>(first[k]);
-  TapPair<Sample> coming = taps[1];
+
   fold_tap(taps[0].second, 0);
+// An index rather than a moving pointer lets the compiler keep the taps in uniform registers.
 #pragma unroll 1
-  for (int left = count - 1; left > 0; taps += Length / 2) {
+  for (int left = count - 1, at = 0; left > 0; at += Length / 2) {
     PITCHKIT_UNROLL
     for (int j = 0; j < Length; j += 2) {
       if (left == j) return;
-      const TapPair<Sample> pair = coming;
-      coming = taps[2 + (j / 2)];
+      const TapPair<Sample> pair = taps[at + 1 + (j / 2)];
       window[Length + j] = convert_scalar<Sample>(next[j]);
       window[Length + j + 1] = convert_scalar<Sample>(next[j + 1]);
       fold_tap(pair.first, j + 1);
@@ -94,10 +93,11 @@ struct WidePass {
   int dropped_before_row;  ///< bits, for `between_passes`
   int dropped_after;
   int tile_samples;  ///< across a tile of results
+  int halo_samples;  ///< by which a tile of column sums is wider
   bool leaves_room;  ///< on the GPU, for all the blocks of a next launch like it
   int tiles_each;    ///< that a block takes, side by side, each starting from the column sums that the last left
-  TapPair<Sample> block_taps[((max_block_taps + 1) / 2) + 1];  ///< a list for each column
-  TapPair<Sample> row_taps[((max_row_taps + 1) / 2) + 1];
+  TapPair<Sample> block_taps[(max_block_taps + 1) / 2];  ///< a list for each column
+  TapPair<Sample> row_taps[(max_row_taps + 1) / 2];
 
   /// Sets a list of `count` taps to `weight_of(k)`.
   template <class WeightOf>
@@ -107,9 +107,7 @@ struct WidePass {
   }
 
   /// The samples across a tile of column sums. Odd, so that a warp can read down them without bank conflicts.
-  [[nodiscard]] PITCHKIT_HOST_DEVICE int line_samples() const {
-    return (tile_samples + ((row_length - 1) * channels)) | 1;
-  }
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int line_samples() const { return (tile_samples + halo_samples) | 1; }
   /// With room for what `fetch_some` reads past the end, and for the table of rows.
   [[nodiscard]] PITCHKIT_HOST_DEVICE int sum_count() const {
     return round_up((run * line_samples()) + (fetch_step * channels), 16);
@@ -208,7 +206,7 @@ __global__ void __launch_bounds__(WidePass<In, Out, Sample>::threads, 2)
   const TileGrid::Tile block = grid.tile();
   const int thread = static_cast<int>(threadIdx.x);
   const int line = pass.line_samples();
-  const int halo = (pass.row_length - 1) * channels;
+  const int halo = pass.halo_samples;
   const int tile_width = pass.tile_samples / channels;
   const int left = block.x * pass.tiles_each * tile_width;
   const int right = min(left + (pass.tiles_each * tile_width), static_cast<int>(region.x.size()));

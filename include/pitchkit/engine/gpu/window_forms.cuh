@@ -54,7 +54,7 @@ struct SeparableForm {
   static PITCHKIT_DEVICE Held hold(const Row& row) {
     return make_run<Pixels * channels>([&](int s) -> Sample {
       const auto pixel = row[s / channels];
-      return convert_scalar<typename Op::Sample>(channel(pixel, s % channels));
+      return to_sample<Op>(channel(pixel, s % channels));
     });
   }
 
