@@ -3,6 +3,7 @@
 
 #include <array>
 #include <pitchkit/engine/cpu/bordered_rows.hpp>
+#include <pitchkit/stages/fold.hpp>
 #include <pitchkit/stages/taps.hpp>
 
 namespace pitchkit::detail::cpu {
