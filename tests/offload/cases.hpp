@@ -109,6 +109,7 @@ template <class Subject, class Alloc = pk::Pageable>
 void check_ranks() {
   check_borders<Subject, Byte, Alloc>(stir, pk::shape(203));
   for (const int height : {1, 3, 9, 61}) check_borders<Subject, Byte, Alloc>(stir, pk::shape(height, 601));
+  check_borders<Subject, Byte, Alloc>(stir, pk::shape(10, 70'001));
   check_borders<Subject, Byte, Alloc>(stir, pk::shape(5, 14, 270));
   check_borders<Subject, Byte, Alloc>(stir, pk::shape(2, 3, 11, 40));
   check_borders<Subject, Byte, Alloc>(stir3d, pk::shape(11, 13, 270));

@@ -65,7 +65,7 @@ TEST_CASE("strips cover their region once, hold their halos and keep to the budg
   }
 }
 
-TEST_CASE("strips are whole rows, whole small images, or parts of a lone row") {
+TEST_CASE("strips are whole rows, whole small images, or parts of long or lone rows") {
   const Reach edges{4, 4, 0};
   CHECK(StripPlan(wishes_for(pk::shape(1, 480, 640), edges), plenty).count() == 1);
 
@@ -76,6 +76,8 @@ TEST_CASE("strips are whole rows, whole small images, or parts of a lone row") {
   const Strip images = StripPlan(wishes_for(pk::shape(4096, 224, 224), edges), plenty)[1];
   CHECK(images.held.extent() == pk::shape(images.own.z.size(), 224, 224));
   CHECK(images.own.z.size() > 100);
+
+  CHECK(StripPlan(wishes_for(pk::shape(1, 200'000, 100'000), edges), plenty)[0].own.x.size() == 16'667);
 
   const StripPlan signal(wishes_for(pk::shape(1, 1, 1 << 29), {4, 0, 0}), plenty);
   CHECK(signal.count() == 64);

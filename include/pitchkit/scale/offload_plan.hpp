@@ -45,8 +45,8 @@ struct Strip {
   Box held;  ///< what it reads. Where the border wraps, this may leave the source.
 };
 
-/// Equal boxes that cover a region. They are whole images of a batch if those are small, and otherwise whole rows; only
-/// a region of one row is cut along x.
+/// Equal boxes that cover a region: whole images of a batch if those are small, and otherwise whole rows, unless those
+/// are very long or there is only one.
 class StripPlan {
  public:
   /// Throws `OutOfMemory`, with the budget that would do, if not even the thinnest strips fit.
@@ -127,10 +127,14 @@ class StripPlan {
     const std::int64_t all = element_count(tile_) * pixel_bytes;
     const std::int64_t wanted = wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
                                                   : clamp(ceil_div(all, 6), 3 * mebibyte / 4, 8 * mebibyte);
+    // Very long rows would make strips that are mostly halo. Parts of them copy as fast.
+    const std::int64_t row_part = max(ceil_div(std::int64_t{16} << 10, pixel_bytes), 32 * reach(x_axis));
+    if (wanted / (tile_.width * pixel_bytes) < 32 * wishes_.reach.y && !holds_all_of(x_axis)) {
+      tile_.width = ceil_div(tile_.width, max<std::int64_t>(tile_.width / row_part, 1));
+    }
     for (int axis = 0; axis < 3 && can_cut(axis); ++axis) {
       const std::int64_t layer = element_count(tile_) / tile_[axis] * pixel_bytes;
-      // Halos add at most a quarter, and less if that still leaves many strips.
-      const std::int64_t thinnest = clamp(tile_[axis] / 64, 8 * reach(axis), 32 * reach(axis));
+      const std::int64_t thinnest = 8 * reach(axis);  // the halos then add at most a quarter
       tile_[axis] = min(tile_[axis], max(ceil_div(wanted, layer), thinnest));
       if (layer <= wanted && tile_[axis] * layer < 2 * wanted) return;
     }
