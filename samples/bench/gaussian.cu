@@ -107,6 +107,11 @@ const Row rows[] = {
     {"gaussian<7> f32, packed rows", alone<float>(seven, packed, packed), odd_width},
     {"gaussian<7> f32, unaligned ROIs", alone<float>(seven, {.x_offset = 3}, {.x_offset = 9}), large_only},
     {"gaussian<7> f32, batch", stacked<float>(seven, thumbnails), {.shape = "4096 of 224x224"}},
+    {"gaussian u8, 31 taps, packed rows", alone<Byte>(pk::gaussian(0, 31), packed, packed), odd_width},
+    {"gaussian u8, 31 taps, batch", stacked<Byte>(pk::gaussian(0, 31), thumbnails), {.shape = "4096 of 224x224"}},
+    {"gaussian f32, 101 taps, batch", stacked<float>(pk::gaussian(0, 101), thumbnails), {.shape = "4096 of 224x224"}},
+    {"gaussian f32, 101 taps, constant", alone<float>(pk::gaussian(0, 101).with_border(pk::Border::constant(9))),
+     large_only},
     {"gaussian<15> f32, packed rows", alone<float>(pk::gaussian<15>(), packed, packed), odd_width},
     {"gaussian<15> f32, batch", stacked<float>(pk::gaussian<15>(), thumbnails), {.shape = "4096 of 224x224"}},
 };

@@ -158,6 +158,7 @@ TEST_ON_BOTH("threads share pipelines, and each may have its own sigma") {
     const auto in = place(image);
     std::array<int, 8> wrong{};
     std::vector<std::jthread> threads;
+    threads.reserve(wrong.size());
     for (int& mistakes : wrong) {
       threads.emplace_back([&, sigma = 0.5 + (0.3 * static_cast<double>(threads.size()))] {
         const auto own = pk::gaussian<7>(sigma) | pk::sobel() | pk::magnitude() | pk::saturate<u8>();
@@ -179,8 +180,9 @@ TEST_CASE("enqueued work outlives its pipeline, on any number of streams", "[gpu
   const std::array images{noise(pk::shape(700, 900), 1), noise(pk::shape(700, 900), 2)};
   const std::array in{pk::to_device(images[0]), pk::to_device(images[1])};
   std::vector<pk::DeviceArray<u8, 2>> out;
+  out.reserve(4);
   for (int k = 0; k < 4; ++k) out.emplace_back(images[0].extent());
-  const auto blur = [](int k) { return pk::gaussian<33>(1 + (2 * (k / 2))) | detect; };
+  const auto blur = [](int k) { return pk::gaussian<33>(k < 2 ? 1 : 3) | detect; };
   for (int k = 0; k < 4; ++k) pk::run(blur(k), in.at(k % 2), out[k], streams.at(k % 2));
   for (int k = 0; k < 4; ++k) {
     streams.at(k % 2).synchronize();

@@ -53,12 +53,12 @@ TEST_ON_BOTH("a chain is cut around wide stages") {
 
 TEST_ON_BOTH("a chain too long for one kernel has the bits of its stages") {
   const auto blur = pk::gaussian<9>(1.9);
-  check_against(subject<float>(blur | blur | blur | blur), backend,
+  check_against(subject<float>(pk::repeat<5>(blur)), backend,
                 [](Image image, const plain::Border& border) {
-                  for (int k = 0; k < 4; ++k) image = plain::gaussian(image, border, 9, 1.9);
+                  for (int k = 0; k < 5; ++k) image = plain::gaussian(image, border, 9, 1.9);
                   return image;
                 },
-                {.tolerance = float_tolerance, .pixels = 10000, .staged = std::vector(4, subject<float>(blur))});
+                {.tolerance = float_tolerance, .pixels = 10000, .staged = std::vector(5, subject<float>(blur))});
 }
 
 TEST_ON_BOTH("a fork's branches stay in step") {

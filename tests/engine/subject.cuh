@@ -8,8 +8,8 @@
 using u8 = std::uint8_t;    // NOLINT(readability-identifier-naming)
 using u16 = std::uint16_t;  // NOLINT(readability-identifier-naming)
 using s16 = std::int16_t;   // NOLINT(readability-identifier-naming)
-using plain::Image;
-using plain::Type;
+using Image = plain::Image;
+using Type = plain::Type;
 
 template <class P>
 Format format_of() {
@@ -49,7 +49,7 @@ void run_in(const Pipeline& pipeline, const Operands& operands) {
 
 /// `make(border)` gives the pipeline. It takes `In` to `Out`, which is its result unless that is split over planes.
 template <class In, class Out, class Make>
-Subject subject_from(Make make) {
+Subject subject_from(const Make& make) {
   return {Planes<In>::formats(), Planes<Out>::formats(), [=](const Operands& operands) {
             if (operands.backend == Backend::cpu)
               return run_in<pk::Space::host, In, Out>(make(operands.border), operands);

@@ -57,7 +57,13 @@ PITCHKIT_HOST_DEVICE constexpr Tuple<First, Rest...> tuple_of(const First& first
 namespace detail {
 
 template <int I, class T>
-using member_t = std::remove_cvref_t<decltype(pitchkit::get<I>(std::declval<T&>()))>;
+struct Member : Member<I - 1, decltype(T::rest)> {};
+template <class T>
+struct Member<0, T> {
+  using type = decltype(T::first);
+};
+template <int I, class T>
+using member_t = typename Member<I, T>::type;
 
 PITCHKIT_CALLS_EITHER_SIDE
 template <class Function, int... I>

@@ -41,9 +41,9 @@ struct CascadeTuning {
   int least_shared_bytes = 64 * 1024;  ///< that any supported GPU gives a block
 };
 
-inline constexpr CascadeTuning cascade_tuning;
-inline constexpr WalkTuning walk_tuning;
-inline constexpr WideTuning wide_tuning;
-inline constexpr MarchTuning march_tuning;
+inline constexpr CascadeTuning cascade_tuning{};
+inline constexpr WalkTuning walk_tuning{};
+inline constexpr WideTuning wide_tuning{};
+inline constexpr MarchTuning march_tuning{};
 
 }  // namespace pitchkit::detail

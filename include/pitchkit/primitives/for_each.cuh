@@ -7,14 +7,18 @@ namespace pitchkit {
 namespace detail {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-/// Loops wherever the grid is smaller than `size`.
+/// Blocks are short-lived, so each thread takes a few positions, a block's width apart.
+inline constexpr int positions_each = 4;
+
 template <class Function>
-__global__ void for_each_kernel(const Extent<3> size, const Function function) {
+__global__ void for_each_kernel(const Extent<3> size, const Index origin, const Function function) {
   const Index first = thread_index<3>();
-  for (std::int64_t z = first.z; z < size.depth; z += std::int64_t{gridDim.z} * blockDim.z) {
-    for (std::int64_t y = first.y; y < size.height; y += std::int64_t{gridDim.y} * blockDim.y) {
-      if (first.x < size.width) function(Index{first.x, y, z});
-    }
+  Index at{first.x + (std::int64_t{blockIdx.x} * blockDim.x * (positions_each - 1)), origin.y + first.y,
+           origin.z + first.z};
+  if (at.y >= size.height || at.z >= size.depth) return;
+  PITCHKIT_UNROLL
+  for (int k = 0; k < positions_each; ++k, at.x += blockDim.x) {
+    if (at.x < size.width) function(Index{at});
   }
 }
 
@@ -28,11 +32,18 @@ inline namespace PITCHKIT_KERNEL_ABI {
 template <int N, class Function>
 void for_each(const Extent<N>& extent, const Function& function, OptionalStream stream = {}) {
   const Extent<3> size = detail::as_volume(extent);
-  const dim3 threads = detail::threads_for(size);
-  const Extent<3> at_once{.width = size.width,
-                          .height = detail::min(size.height, detail::max_blocks_yz * threads.y),
-                          .depth = detail::min(size.depth, detail::max_blocks_yz * threads.z)};
-  pitchkit::launch(detail::for_each_kernel<Function>, covering(at_once, threads), size, function, stream);
+  if (size.width == 0 || size.height == 0 || size.depth == 0) return;
+  const std::int64_t across = ((size.width - 1) / detail::positions_each) + 1;
+  const dim3 threads = detail::threads_for(shape(size.depth, size.height, across));
+  const std::int64_t most_rows = detail::max_blocks_yz * threads.y;
+  const std::int64_t most_slices = detail::max_blocks_yz * threads.z;
+  for (Index origin; origin.z < size.depth; origin.z += most_slices) {
+    for (origin.y = 0; origin.y < size.height; origin.y += most_rows) {
+      const Extent<3> part = shape(detail::min(size.depth - origin.z, most_slices),
+                                   detail::min(size.height - origin.y, most_rows), across);
+      pitchkit::launch(detail::for_each_kernel<Function>, covering(part, threads), size, origin, function, stream);
+    }
+  }
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

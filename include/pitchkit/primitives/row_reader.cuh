@@ -108,8 +108,9 @@ class RowReader {
       auto source = reinterpret_cast<std::uintptr_t>(row + at);
       PITCHKIT_UNROLL
       for (int k = 0; k < Count; ++k, source += pitch_) {
-        __pipeline_memcpy_async(storage_.lines[slot + k] + at, reinterpret_cast<const void*>(source / chunk * chunk),
-                                chunk);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): one instruction, where pointer arithmetic takes three
+        const auto* aligned = reinterpret_cast<const void*>(source / chunk * chunk);
+        __pipeline_memcpy_async(storage_.lines[slot + k] + at, aligned, chunk);
       }
     }
   }

@@ -50,9 +50,9 @@ class StencilWalk {
   }
 #endif
 
-  /// Sets each pixel of `destination` to `function(n)`, where `n` is the `Neighbors<In, Radius>` of that pixel in
-  /// `source`. The two have the grid's extent and do not overlap. `function` must be pure, as it is also called past
-  /// the edges, and is fast only if its offsets are constants or its loops unroll.
+  /// Sets each pixel of `destination` to `function(n)`, saturated, where `n` is the `Neighbors<In, Radius>` of that
+  /// pixel in `source`. The two have the grid's extent and do not overlap. `function` must be pure, as it is also
+  /// called past the edges, and is fast only if its offsets are constants or its loops unroll.
   ///
   /// Every thread of `grid(extent)` must call. The only barriers are `__syncwarp`.
   template <class Function>
@@ -82,7 +82,13 @@ class StencilWalk {
       return pack(make_run<Pixels>([&](int i) -> Out {
         const Index index{detail::clamp(x + (lane_index() * Pixels) + i, 0, width - 1),
                           detail::max(step.y - Radius, 0)};
-        return function(Neighbors<In, Radius>(&window.pixels[Radius].pixels[Radius + i], index, sizeof(Row)));
+        const auto value =
+            function(Neighbors<In, Radius>(&window.pixels[Radius].pixels[Radius + i], index, sizeof(Row)));
+        if constexpr (Pixel<Out> && Pixel<std::remove_const_t<decltype(value)>>) {
+          return detail::convert<Out>(value);
+        } else {
+          return value;
+        }
       }));
     };
     walk_rows<Radius, group>(reader, writer, top, detail::min(top + rows, height), push,

@@ -7,6 +7,11 @@
 
 namespace pitchkit::detail::cpu {
 
+/// A functor that can take a whole row at once.
+template <class Op>
+concept HasRowForm =
+    requires(const Op& op, const typename Op::In* in, typename Op::Out* out) { op.function.on_row(in, out, 0); };
+
 template <class Op>
 class PointRows final : public Rows<typename Op::Out> {
   using In = typename Op::In;
@@ -26,7 +31,7 @@ class PointRows final : public Rows<typename Op::Out> {
   const Out* row(std::int64_t z, std::int64_t y, Out* line) override {
     const In* in = input_.row(z, y, line_.data());
     if (static_cast<const void*>(in) == line) in = std::copy_n(in, count_, line_.data()) - count_;  // in place
-    if constexpr (requires { op_.function.on_row(in, line, count_); }) {
+    if constexpr (HasRowForm<Op>) {
       op_.function.on_row(in, line, count_);
     } else {
       apply(op_, in, line, count_);

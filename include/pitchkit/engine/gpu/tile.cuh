@@ -46,7 +46,8 @@ __global__ void __launch_bounds__(StencilTile<Op>::threads)
   }
 
   // A small stencil's steps are unrolled, so that they share their loads.
-#pragma unroll(reach_x<Op> == 1 ? Shape::steps : 1)
+  [[maybe_unused]] constexpr int unrolled = reach_x<Op> == 1 ? Shape::steps : 1;
+#pragma unroll unrolled
   for (int step = 0; step < Shape::steps; ++step) {
     const int x = static_cast<int>(threadIdx.x);
     const int y =
