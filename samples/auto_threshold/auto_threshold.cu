@@ -33,9 +33,9 @@ void keep_strongest(const samples::Files& files, double percentile) {
   pk::run(pk::gaussian<7>() | pk::sobel() | pk::magnitude() | pk::saturate<Byte>(), photo, edges, stream);
   pk::histogram({.low = 0, .high = 256}, edges, counts, stream);
   pk::launch(find_percentile, {1, 1}, counts, rank, threshold, stream);
-  const auto keep = [pixels = edges.view(), limit = threshold.view()] __device__(pk::Index at) {
-    pixels(at) = pixels(at) > limit(0) ? 255 : 0;
-  };
+  const auto pixels = edges.view();
+  const auto limit = threshold.view();
+  const auto keep = [=] __device__(pk::Index at) { pixels(at) = pixels(at) > limit(0) ? 255 : 0; };
   pk::for_each(edges.extent(), keep, stream);
 
   const auto mask = pk::to_host(edges, stream);

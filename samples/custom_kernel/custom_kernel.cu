@@ -28,7 +28,8 @@ void compare(const pk::Extent<2>& extent) {
   Image image(extent);
   Image walked(extent);
   Image plain(extent);
-  pk::for_each(extent, [pixels = image.view()] __device__(pk::Index at) { pixels(at) = sinf((at.x * at.y) % 1009); });
+  const auto pixels = image.view();
+  pk::for_each(extent, [=] __device__(pk::Index at) { pixels(at) = sinf((at.x * at.y) % 1009); });
 
   const pk::Stream stream;
   const double copy = microseconds_each(stream, [&] { pk::copy(image, plain, stream); });

@@ -107,7 +107,7 @@ TEST_CASE("reductions handle NaN, infinities, extremes and empty arrays", "[gpu]
 TEST_CASE("a histogram counts each value in its bin, however many there are", "[gpu]") {
   check_histogram<Byte>(0, 256, 256);
   check_histogram<Byte>(10, 200, 7);
-  for (const int bins : {1, 49, 257, 8192, 8193}) check_histogram<float>(3, 248, bins);
+  for (const int bins : {1, 49, 257, 8223, 8224}) check_histogram<float>(3, 248, bins);
 
   auto counts = pk::to_device(noise<std::uint64_t>(pk::shape(2)));
   pk::histogram({.low = -100, .high = 100}, row_of<std::int8_t>({-128, -100, -1, 0, 100}), counts);

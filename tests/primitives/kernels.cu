@@ -58,34 +58,37 @@ struct Signature {
       const auto pixel = n((i / side) - Radius, (i % side) - Radius);
       sum += static_cast<float>((i + 1) * pk::channel(pixel, i % pk::channels_v<std::remove_const_t<decltype(pixel)>>));
     }
-    return sum;
+    return 6 * sum;  // about half of the 3x3 sums overflow 16 bits
   }
 };
 
-template <class In, int Radius>
-__global__ void walk_signature(pk::DeviceView<const In, 2> in, pk::DeviceView<float, 2> out, pk::Border border) {
-  pk::StencilWalk<In, float, Radius>::run(in, out, border,
-                                          [](const auto& n) { return Signature<Radius>{}(n, n.index()); });
+template <class In, class Out, int Radius>
+__global__ void walk_signature(pk::DeviceView<const In, 2> in, pk::DeviceView<Out, 2> out, pk::Border border) {
+  pk::StencilWalk<In, Out, Radius>::run(in, out, border,
+                                        [](const auto& n) { return Signature<Radius>{}(n, n.index()); });
 }
 
-template <class In, int Radius>
+template <class In, class Out, int Radius>
 void check_walk() {
   for (const auto extent : {pk::shape(1, 1), pk::shape(2, 300), pk::shape(67, 3), pk::shape(45, 241)}) {
     const auto padded = pk::shape(extent.height + 2, extent.width + 5);
     const auto image = noise<In>(padded);
     const auto source = pk::to_device(image);
-    pk::DeviceArray<float, 2> result(padded);
+    pk::DeviceArray<Out, 2> result(padded);
     for (int i = 0; i < 10; ++i) {
       const pk::Border& border = all_borders[i / 2];
       const pk::Region from{.x = i % 2 * 3, .y = 1, .width = extent.width, .height = extent.height};
       const pk::Region to{.x = i % 2, .y = 1, .width = extent.width, .height = extent.height};
       CAPTURE(extent, i);
       pk::fill(result, -1);
-      pk::launch(walk_signature<In, Radius>, pk::StencilWalk<In, float, Radius>::grid(extent), source.roi(from),
+      pk::launch(walk_signature<In, Out, Radius>, pk::StencilWalk<In, Out, Radius>::grid(extent), source.roi(from),
                  result.roi(to), border);
       const auto got = pk::to_host(result);
-      CHECK(mismatches(image.roi(from), border, got.roi(to), Signature<Radius>{}) == 0);
-      CHECK(std::count(got.begin(), got.end(), -1.0F) == got.size() - pk::element_count(extent));
+      const auto expected = [](const auto& n, pk::Index at) {
+        return pk::saturate_cast<Out>(Signature<Radius>{}(n, at));
+      };
+      CHECK(mismatches(image.roi(from), border, got.roi(to), expected) == 0);
+      CHECK(std::count(got.begin(), got.end(), Out{-1}) == got.size() - pk::element_count(extent));
     }
   }
 }
@@ -132,8 +135,8 @@ TEST_CASE("covering and for_each visit each position once, past CUDA's grid limi
   check_visits_once(pk::shape(3'000'000, 3), {4, 2});
   check_visits_once(pk::shape(5, 7, 9), {4, 2, 2});
   check_visits_once(pk::shape(0, 7), {4, 2});
-  check_visits_once(pk::shape(140'000, 129), {128, 2});
-  check_visits_once(pk::shape(65'537, 2, 65), 0);
+  check_visits_once(pk::shape(140'000, 513), {128, 2});
+  check_visits_once(pk::shape(65'537, 2, 260), 0);
 }
 
 TEST_CASE("launch keeps a kernel after the library's, on a stream and in a graph", "[gpu]") {
@@ -171,9 +174,9 @@ TEST_CASE("launch runs in its arrays' context, and reports a launch that fails",
 }
 
 TEST_CASE("a stencil walk sees the right neighbours at every size, offset and border", "[gpu]") {
-  check_walk<float, 2>();
-  check_walk<pk::Rgb8, 1>();
-  check_walk<pk::Vec<float, 3>, 3>();
+  check_walk<float, float, 2>();
+  check_walk<pk::Rgb8, std::int16_t, 1>();
+  check_walk<pk::Vec<float, 3>, float, 3>();
 }
 
 TEST_CASE("the functors give the CPU's bytes on a halo tile", "[gpu]") {

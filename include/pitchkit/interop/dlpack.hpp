@@ -37,7 +37,7 @@ void check_description(const DLTensor& tensor) {
 /// A tensor, with what it points to.
 template <class Owner, int Rank>
 struct Exported {
-  DLManagedTensorVersioned tensor{};
+  DLManagedTensorVersioned tensor;
   std::int64_t shape[Rank]{};
   std::int64_t strides[Rank]{};
   Owner owner{};

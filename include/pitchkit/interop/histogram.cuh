@@ -11,51 +11,68 @@ namespace pitchkit {
 namespace detail {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-/// A block counts in shared memory, where each slot has as many copies as fit, up to one for each lane of a warp, so
-/// that a flat image is counted as fast as noise. Slots are bins, or for bytes their values. If there are too many of
-/// them, it counts in `counts` itself.
+/// Calls `count(value)` for each of this thread's pixels.
+template <class T, int N, class Count>
+PITCHKIT_DEVICE void count_each(const Sweep<T, N, 1>& sweep, Count count) {
+  const auto on_run = [&]<int Pixels>(const PackedRun<T, Pixels>& run) {
+    PITCHKIT_UNROLL
+    for (int i = 0; i < Pixels; ++i) count(run[i]);
+  };
+  sweep.visit(on_run, count);
+}
+
+/// Counts bytes by value, in a copy of the 256 counters for each lane. `own` is this lane's first.
 template <class T, int N>
-__global__ void __launch_bounds__(sweep_threads)
+PITCHKIT_DEVICE void count_bytes(const Sweep<T, N, 1>& sweep, unsigned* own) {
+  const auto count_byte = [&](unsigned word, int byte) {
+    constexpr unsigned stride = warp_size * sizeof(unsigned);
+    atomicAdd(add_bytes(own, __dp4a(word, stride << (8 * byte), 0U)), 1U);  // picks and scales in one instruction
+  };
+  const auto on_run = [&](const PackedRun<T, 16>& run) {
+    PITCHKIT_UNROLL
+    for (int i = 0; i < 16; ++i) count_byte(run.words[i / 4], i % 4);
+  };
+  sweep.visit(on_run, [&](T value) { count_byte(static_cast<std::uint8_t>(value), 0); });
+}
+
+/// A block counts in shared memory, where each slot has as many copies as fit, up to one for each lane of a warp, so
+/// that a flat image is counted as fast as noise. For bytes the slots are their values. Otherwise they are the bins,
+/// after one for all that is outside them; if those do not fit, it counts in `counts` itself.
+template <class T, int N>
+__global__ void __launch_bounds__(sweep_threads, 2)
     histogram_kernel(const __grid_constant__ Sweep<T, N, 1> sweep, const Bins bins, unsigned long long* counts) {
-  constexpr int room = 256 * warp_size;
+  constexpr int room = 257 * warp_size;
   constexpr bool by_value = sizeof(T) == 1;
   __shared__ unsigned tallies[room];
+  const auto bin_of = [&](T value) { return bins.of(convert_scalar<double>(value)); };
+  const int slots = by_value ? 256 : bins.count() + 1;
+  if (slots > room) {
+    await_prior_work();
+    return count_each(sweep, [&](T value) {
+      if (const int bin = bin_of(value); bin >= 0) atomicAdd(counts + bin, 1ULL);
+    });
+  }
+
   const int thread = static_cast<int>(threadIdx.x);
-  const int slots = by_value ? 256 : bins.count();
   int copies = warp_size;
-  while (slots > room / max(copies, 1) && copies > 0) copies /= 2;
+  while (slots * copies > room) copies /= 2;
   for (int i = thread; i < slots * copies; i += sweep_threads) tallies[i] = 0;
   __syncthreads();
 
-  unsigned* const own = tallies + (thread & max(copies - 1, 0));
-  const auto on_pixel = [&](T value) {
-    int slot = 0;
-    if constexpr (by_value) {
-      slot = static_cast<std::uint8_t>(value);
-    } else {
-      slot = bins.of(convert_scalar<double>(value));
-    }
-    if (slot < 0) return;
-    if (copies > 0) {
-      atomicAdd(own + (slot * copies), 1U);
-    } else {
-      atomicAdd(counts + slot, 1ULL);
-    }
-  };
+  unsigned* const own = tallies + (thread & (copies - 1));
   await_prior_work();
-  sweep.visit(
-      [&]<int Count>(const PackedRun<T, Count>& run) {
-        PITCHKIT_UNROLL
-        for (int i = 0; i < Count; ++i) on_pixel(run[i]);
-      },
-      on_pixel);
+  if constexpr (by_value) {
+    count_bytes(sweep, own);
+  } else {
+    count_each(sweep, [&](T value) { atomicAdd(own + ((bin_of(value) + 1) * copies), 1U); });
+  }
   __syncthreads();
 
-  for (int slot = thread; slot < slots && copies > 0; slot += sweep_threads) {
+  for (int slot = thread; slot < slots; slot += sweep_threads) {
     unsigned total = 0;
     for (int k = 0; k < copies; ++k) total += tallies[(slot * copies) + ((k + slot) & (copies - 1))];
-    int bin = slot;
-    if constexpr (by_value) bin = bins.of(static_cast<T>(slot));
+    int bin = slot - 1;
+    if constexpr (by_value) bin = bin_of(static_cast<T>(slot));
     if (total > 0 && bin >= 0) atomicAdd(counts + bin, static_cast<unsigned long long>(total));
   }
 }
