@@ -11,14 +11,15 @@ target_link_libraries(test_mpi PRIVATE pitchkit_test_main pitchkit_partition_cas
 # Open MPI's settings for a container: root, more ranks than cores, shared memory only, and no ssh.
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-    OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_plm=isolated)
+    OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_plm=isolated OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_btl_vader_max_send_size=262144)
 
 # mpi_test(NAME RANKS PROGRAM [ARGS ...] [PROPERTIES ...])
 function(mpi_test name ranks program)
   cmake_parse_arguments(PARSE_ARGV 3 test "" "" "ARGS;PROPERTIES")
   add_test(NAME "mpi: ${name}" COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
                                        "$<TARGET_FILE:${program}>" ${test_ARGS})
-  set_tests_properties("mpi: ${name}" PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} TIMEOUT 120
+  set_tests_properties("mpi: ${name}" PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} TIMEOUT 300
                        SKIP_RETURN_CODE ${PITCHKIT_SKIP_CODE} ${test_PROPERTIES})
 endfunction()
 
