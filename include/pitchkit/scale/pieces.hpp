@@ -69,7 +69,7 @@ auto piece_window(const Pipeline<Stages...>& /*pipeline*/, const Buffer& buffer,
     piece.placement.whole.depth = size;
   } else {
     for_each_member(piece.planes, [&](auto& plane) { plane = layers_of(plane, inside); });
-    }
+  }
   return piece;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <pitchkit/core/math.hpp>
 #include <pitchkit/runtime/device_info.hpp>
 #include <pitchkit/runtime/event.hpp>
 #include <pitchkit/scale/messenger.hpp>

@@ -1,6 +1,7 @@
 // One public call's use of a team's lanes.
 #pragma once
 
+#include <pitchkit/core/space.hpp>
 #include <pitchkit/scale/team.hpp>
 
 namespace pitchkit::detail::slabs {
