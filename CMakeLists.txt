@@ -16,7 +16,7 @@ if(PITCHKIT_BUILD_TESTS OR PITCHKIT_BUILD_SAMPLES)
 endif()
 option(PITCHKIT_FETCH_STB "Download stb, for pitchkit::io, if it is not installed" ${pitchkit_needs_io})
 
-find_package(CUDAToolkit 12.1 REQUIRED)
+find_package(CUDAToolkit 12.6 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(pitchkit INTERFACE)

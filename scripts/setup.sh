@@ -9,9 +9,10 @@ fail() {
   exit 1
 }
 
-# Installs those of the named Debian packages that are not there. Other systems are left to CMake's own search.
+# Installs those of the named Debian packages that are not there. With PITCHKIT_OFFLINE set, and on other systems,
+# they are left to CMake's own search.
 install_missing() {
-  command -v apt-get >/dev/null || return 0
+  [[ -z ${PITCHKIT_OFFLINE:-} ]] && command -v apt-get >/dev/null || return 0
   local package missing=() as_root=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -29,7 +30,7 @@ install_missing() {
 # Sets CUDACXX, by which CMake finds nvcc.
 find_nvcc() {
   CUDACXX=$(command -v "${CUDACXX:-nvcc}" || command -v "${CUDA_PATH:-/usr/local/cuda}/bin/nvcc") ||
-    fail "nvcc was not found. Install the CUDA Toolkit, 12.1 or later, from https://developer.nvidia.com/cuda-downloads" \
+    fail "nvcc was not found. Install the CUDA Toolkit, 12.6 or later, from https://developer.nvidia.com/cuda-downloads" \
       "(it needs no GPU), or set CUDACXX to your nvcc."
   export CUDACXX
 }

@@ -26,7 +26,7 @@ class PlanesReader<Tuple<Stack<const Ts>...>, Pixels, Slots, std::integer_sequen
     (get<I>(readers_).template request<Most>(slot, y, count), ...);
   }
   PITCHKIT_DEVICE void complete(int slot, int y, int count) const { (get<I>(readers_).complete(slot, y, count), ...); }
-  [[nodiscard]] PITCHKIT_DEVICE auto read(int slot) const { return joint_row<Pixels>(get<I>(readers_).read(slot)...); }
+  PITCHKIT_DEVICE auto read(int slot) const { return joint_row<Pixels>(get<I>(readers_).read(slot)...); }
 
  private:
   Tuple<RowReader<Ts, Pixels, Slots>...> readers_;
