@@ -1,5 +1,4 @@
-# Runs COMMAND, a compiler, which must fail with at most two errors. The first, with the source line that the compiler
-# quotes under it, must match EXPECTED.
+# Runs COMMAND, a compiler, which must fail with at most two errors. The first must match EXPECTED.
 cmake_minimum_required(VERSION 3.22)
 
 set(ENV{LC_ALL} C)
@@ -7,7 +6,7 @@ execute_process(COMMAND ${COMMAND} RESULT_VARIABLE status OUTPUT_VARIABLE output
 message(STATUS "${output}")
 string(REGEX MATCHALL ": error: " errors "${output}")
 list(LENGTH errors count)
-string(REGEX MATCH ": error: [^\n]*\n[^\n]*" first "${output}")
+string(REGEX MATCH ": error: [^\n]*" first "${output}")
 
 if(status EQUAL 0)
   message(FATAL_ERROR "It compiled")

@@ -29,28 +29,30 @@ struct Call {
     }
   }
 
-  static auto call_on_cpu(const Function& function, const Arguments&... arguments) {
-    function(arguments...);  // for host arrays, mark the functor __host__ __device__
+  /// nvcc prints the names of these two callers in its error, so they give the advice.
+  static auto host_arrays_need_a_host_device_functor(const Function& function, const Arguments&... arguments) {
+    function(arguments...);
   }
   static auto require_on_cpu() {
     static_assert(!is_device_lambda<Function>,
                   "a __device__ lambda cannot run on host arrays: mark it __host__ __device__, or use device arrays");
-    if constexpr (!is_device_lambda<Function>) static_cast<void>(&call_on_cpu);
+    if constexpr (!is_device_lambda<Function>) static_cast<void>(&host_arrays_need_a_host_device_functor);
   }
 
 #ifdef __CUDACC__
   static __device__ void require_on_gpu() {
     static_assert(!std::is_pointer_v<Function>, "a function's address means nothing to a GPU: wrap it in a lambda");
-    static_cast<void>(&call_on_gpu);
+    static_cast<void>(&device_arrays_need_a_host_device_functor);
   }
-  static __device__ void call_on_gpu(const Function& function, const Arguments&... arguments) {
-    function(arguments...);  // for device arrays, mark the functor __host__ __device__
+  static __device__ void device_arrays_need_a_host_device_functor(const Function& function,
+                                                                  const Arguments&... arguments) {
+    function(arguments...);
   }
 #endif
 };
 
 /// Checks every functor in an op or a chain. nvcc sees a host call of a `__device__` functor only in templates that it
-/// must instantiate on the spot, so each function from the user's call down to `call_on_cpu` returns `auto`.
+/// must instantiate on the spot, so each function from the user's call down to the check returns `auto`.
 template <class Ops>
 auto require_on_cpu([[maybe_unused]] const Ops& ops) {
   if constexpr (AnyTuple<Ops>) {

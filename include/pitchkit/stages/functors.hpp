@@ -32,7 +32,7 @@ PITCHKIT_HOST_DEVICE typename Op::Out separable_at(const Op& op, const Neighborh
     const auto column = [&](int dx) {
       return op.column([&](int dy) {
         const typename Op::In pixel = detail::neighbor(n, dy, dx);
-        return convert_scalar<typename Op::Sample>(channel(pixel, c));
+        return to_sample<Op>(channel(pixel, c));
       });
     };
     set_channel(result, c, op.row(column));
