@@ -76,8 +76,10 @@ struct Drift {
 };
 
 struct Trap {
-  __device__ Byte operator()(Byte value) const {
+  PITCHKIT_HOST_DEVICE Byte operator()(Byte value) const {
+#ifdef __CUDA_ARCH__
     if (value == 255) __trap();
+#endif
     return value;
   }
 };
@@ -130,6 +132,7 @@ TEST_CASE("Offload refuses bad operands and devices", "[gpu]") {
 TEMPLATE_TEST_CASE("frames in flight are right, also as they grow, and then allocate nothing", "[gpu]", pk::Pageable,
                    pk::Pinned) {
   std::vector<Frame<TestType>> frames;
+  frames.reserve(10);
   for (int i = 1; i <= 10; ++i) frames.emplace_back(pk::shape(150 * i, 201 * i), i);
   pk::Offload gpu;
   pk::Pending pending[10];
