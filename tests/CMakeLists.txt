@@ -12,13 +12,20 @@ if(Catch2_FOUND AND Catch2_VERSION VERSION_LESS 3)
   target_compile_definitions(pitchkit_test_main PUBLIC PITCHKIT_CATCH2_V2)
 endif()
 
+# pitchkit_discover_tests(FOLDER FILTER [PROPERTY VALUE...]). A folder with tests that watch or exhaust the GPU's
+# memory tags them [alone], and its extra.cmake calls this for them with RUN_SERIAL.
+function(pitchkit_discover_tests folder filter)
+  catch_discover_tests(test_${folder} TEST_SPEC "${filter}" TEST_PREFIX "${folder}: "
+                       PROPERTIES SKIP_RETURN_CODE ${PITCHKIT_SKIP_CODE} ${ARGN})
+endfunction()
+
 pitchkit_glob_folders(folders support)
 foreach(folder IN LISTS folders)
   pitchkit_glob_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE pitchkit_test_main)
-    catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_RETURN_CODE ${PITCHKIT_SKIP_CODE})
+    pitchkit_discover_tests(${folder} "~[alone]~[.]")
   endif()
   include("${CMAKE_CURRENT_SOURCE_DIR}/${folder}/extra.cmake" OPTIONAL)
 endforeach()

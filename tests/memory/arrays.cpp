@@ -123,7 +123,7 @@ TEST_CASE("running out of GPU memory names the bytes and leaves the library usab
   CHECK(holds(pk::to_device(numbered()), numbered()));
 }
 
-TEST_CASE("the pool keeps its memory until it is released or needed", "[gpu][errors]") {
+TEST_CASE("the pool keeps its memory until it is released or needed", "[gpu][errors][alone]") {
   const pk::Stream stream;
   const pk::DeviceInfo gpu;
   pk::release_pooled_memory();

@@ -1,3 +1,5 @@
+pitchkit_discover_tests(offload "[alone]" RUN_SERIAL ON)
+
 add_test(NAME "offload: a kernel that aborts" COMMAND test_offload "[abort]")
 set_tests_properties("offload: a kernel that aborts" PROPERTIES SKIP_RETURN_CODE ${PITCHKIT_SKIP_CODE})
 

@@ -129,8 +129,8 @@ TEST_CASE("Offload refuses bad operands and devices", "[gpu]") {
   CHECK_THROWS_WITH(pk::Offload().run(edges, frame.source, mislabelled), ContainsSubstring("lies on GPU 0"));
 }
 
-TEMPLATE_TEST_CASE("frames in flight are right, also as they grow, and then allocate nothing", "[gpu]", pk::Pageable,
-                   pk::Pinned) {
+TEMPLATE_TEST_CASE("frames in flight are right, also as they grow, and then allocate nothing", "[gpu][alone]",
+                   pk::Pageable, pk::Pinned) {
   std::vector<Frame<TestType>> frames;
   frames.reserve(10);
   for (int i = 1; i <= 10; ++i) frames.emplace_back(pk::shape(150 * i, 201 * i), i);

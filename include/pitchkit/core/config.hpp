@@ -38,6 +38,14 @@ namespace std = ::cuda::std;  // NVRTC has no standard library of its own
 #define PITCHKIT_UNROLL
 #endif
 
+/// Marks a host function that is one loop for the vectoriser: never inlined, so that its `restrict` holds, and with the
+/// widest vectors, which g++ otherwise avoids on Intel's processors.
+#if defined(__AVX512BW__) && !defined(__clang__)
+#define PITCHKIT_VECTOR_LOOP __attribute__((noinline, target("prefer-vector-width=512")))
+#else
+#define PITCHKIT_VECTOR_LOOP __attribute__((noinline))
+#endif
+
 /// Lets the next `PITCHKIT_HOST_DEVICE` template call a callable that exists on one side only.
 #ifdef __NVCC__
 #define PITCHKIT_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")

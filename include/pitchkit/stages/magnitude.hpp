@@ -31,7 +31,7 @@ class Magnitude {
   /// The same for a row on the CPU, in batches that vectorise.
   template <class In, Scalar Out>
     requires std::same_as<Out, typename detail::Components<In>::Out>
-  void on_row(const In* __restrict__ in, Out* __restrict__ out, std::int64_t count) const {
+  PITCHKIT_VECTOR_LOOP void on_row(const In* __restrict__ in, Out* __restrict__ out, std::int64_t count) const {
     using Vector = detail::Components<In>;
     constexpr bool scaled = needs_scaling<In>;
     constexpr int batch = detail::root_batch;

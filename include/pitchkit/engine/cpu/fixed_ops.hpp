@@ -1,4 +1,4 @@
-// The CPU's loops for ops of fixed reach. Each loop is a function of its own, so that its `restrict` holds.
+// The CPU's loops for ops of fixed reach.
 #pragma once
 
 #include <array>
@@ -40,8 +40,8 @@ class PointRows final : public Rows<typename Op::Out> {
   }
 
  private:
-  __attribute__((noinline)) static void apply(const Op& op, const In* __restrict__ in, Out* __restrict__ out,
-                                              std::int64_t count) {
+  PITCHKIT_VECTOR_LOOP static void apply(const Op& op, const In* __restrict__ in, Out* __restrict__ out,
+                                         std::int64_t count) {
     for (std::int64_t x = 0; x < count; ++x) out[x] = op(in[x]);
   }
 
@@ -107,15 +107,15 @@ class SeparableRows final : public Rows<typename Op::Out> {
   }
 
  private:
-  __attribute__((noinline)) static void column_pass(const Op op, const Window window, Sum* __restrict__ sums,
-                                                    std::int64_t count) {
+  PITCHKIT_VECTOR_LOOP static void column_pass(const Op op, const Window window, Sum* __restrict__ sums,
+                                               std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
       sums[i] = op.column(Column{&window[Op::reach.y], i});
     }
   }
 
-  __attribute__((noinline)) static void row_pass(const Op op, const Sum* __restrict__ sums, Out* __restrict__ out,
-                                                 std::int64_t count) {
+  PITCHKIT_VECTOR_LOOP static void row_pass(const Op op, const Sum* __restrict__ sums, Out* __restrict__ out,
+                                            std::int64_t count) {
     const auto result = [&](std::int64_t i) { return op.row(AlongLine<Sum, channels>{sums + i}); };
     if constexpr (Scalar<decltype(result(0))>) {
       for (std::int64_t i = 0; i < count * channels; ++i) set_channel(samples_of(out)[i], 0, result(i));
@@ -185,8 +185,8 @@ class StencilRows final : public Rows<typename Op::Out> {
     oldest_ = (oldest_ + 1) % height;
   }
 
-  __attribute__((noinline)) static void apply(const Op& op, const In* __restrict__ centre, std::int64_t pitch,
-                                              const Index first, Out* __restrict__ out, std::int64_t count) {
+  PITCHKIT_VECTOR_LOOP static void apply(const Op& op, const In* __restrict__ centre, std::int64_t pitch,
+                                         const Index first, Out* __restrict__ out, std::int64_t count) {
     for (std::int64_t x = 0; x < count; ++x) {
       out[x] = op(typename Op::Neighborhood(centre + x, {first.x + x, first.y, first.z}, pitch, pitch * 2 * height));
     }

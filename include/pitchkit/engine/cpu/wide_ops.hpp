@@ -50,8 +50,7 @@ struct LineFold {
   }
 
   template <class Out>
-  __attribute__((noinline)) static void finish(const Sample* __restrict__ sums, Out* __restrict__ out,
-                                               std::int64_t count) {
+  PITCHKIT_VECTOR_LOOP static void finish(const Sample* __restrict__ sums, Out* __restrict__ out, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) out[i] = Fold::template finish<Out>(sums[i]);
   }
 
@@ -60,9 +59,9 @@ struct LineFold {
 
   /// Folding a group by itself first keeps the rounding error of thousands of taps small.
   template <class T, std::size_t Size>
-  __attribute__((noinline)) static void add_group(Sample* __restrict__ sums, std::int64_t count,
-                                                  const std::array<Sample, Size> weights,
-                                                  const std::array<const T*, Size> lines) {
+  PITCHKIT_VECTOR_LOOP static void add_group(Sample* __restrict__ sums, std::int64_t count,
+                                             const std::array<Sample, Size> weights,
+                                             const std::array<const T*, Size> lines) {
     for (std::int64_t i = 0; i < count; ++i) {
       Sample sum = Fold::template start<Sample>();
       for (std::size_t j = 0; j < Size; ++j) sum = Fold::step(sum, weights[j], convert_scalar<Sample>(lines[j][i]));

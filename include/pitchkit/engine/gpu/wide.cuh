@@ -177,6 +177,8 @@ class Wide {
                                     .resident = resident,
                                     .unit = 1,
                                     .longest = hands_on ? max(waves / 2, 1) : 1});
+    pass.mirrors = !pass.border.is_constant() && !pass.border.wraps() && pass.block_width == 1 &&
+                   pass.dx == -(pass.row_length / 2);
     pass.halo_samples = (pass.row_length - 1) * channels;
     if (pass.tiles_each > 1)
       pass.halo_samples += -(pass.halo_samples / 2) & (warp_size - 1);  // aligns later tiles' loads

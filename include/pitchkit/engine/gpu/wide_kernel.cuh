@@ -94,6 +94,7 @@ struct WidePass {
   int dropped_after;
   int tile_samples;  ///< across a tile of results
   int halo_samples;  ///< by which a tile of column sums is wider
+  bool mirrors;      ///< the column sums outside the image are copies of others in the same tile
   bool leaves_room;  ///< on the GPU, for all the blocks of a next launch like it
   int tiles_each;    ///< that a block takes, side by side, each starting from the column sums that the last left
   TapPair<Sample> block_taps[(max_block_taps + 1) / 2];  ///< a list for each column
@@ -119,10 +120,10 @@ struct WidePass {
 };
 
 /// Folds the block of taps into `sums`, for the tile's rows of one sample of column `x`.
-/// `rows` has the source's row for each one that the tile reads, or -1 for the constant; `inside` that they follow on.
+/// `rows` has the source's row for each one that the tile reads, or -1 for the constant.
 template <class Fold, class In, class Out, class Sample, int Length>
 PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&sums)[Length], int z, int top, int x,
-                               int c, const int* rows, bool inside) {
+                               int c, const int* rows) {
   using T = scalar_t<In>;
   const int width = static_cast<int>(pass.frame.image.width);
   const std::int64_t pitch = pass.source.row_pitch;
@@ -132,7 +133,7 @@ PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&s
     const bool is_constant = pass.border.is_constant() && !Border::contains(x, width);
 
     const auto fetch = [&](T(&values)[Length], int first, int wanted) {
-      if (inside && !is_constant) {
+      if (top + first >= 0 && top + first + Length <= pass.frame.image.height && !is_constant) {
         const T* next = add_bytes(samples, (top + first) * pitch);
         fetch_some(values, wanted, [&](int /*k*/) {
           const T value = *next;
@@ -149,6 +150,24 @@ PITCHKIT_DEVICE void fold_down(const WidePass<In, Out, Sample>& pass, Sample (&s
     };
     slide<Fold, T>(sums, pass.block_taps + (column * (pass.block_height + 1) / 2), pass.block_height, fetch);
   }
+}
+
+/// Copies the tile's column sums outside the image, those before sample `begin` and from `end` on, from inside it.
+/// Ends with a barrier.
+template <class In, class Out, class Sample>
+PITCHKIT_DEVICE void mirror_columns(const WidePass<In, Out, Sample>& pass, Sample* tile, int first_x, int begin,
+                                    int end, int count) {
+  using Pass = WidePass<In, Out, Sample>;
+  const int line = pass.line_samples();
+#pragma unroll 1
+  for (int to = static_cast<int>(threadIdx.x); to < count; to += Pass::threads) {
+    const int x = pass.border.template index<int>(first_x + (to / Pass::channels), pass.frame.image.width);
+    const int from = ((x - first_x) * Pass::channels) + (to % Pass::channels);
+    if (from == to || from < begin || from >= end) continue;
+    const auto column = make_run<Pass::run>([&](int k) { return tile[(k * line) + from]; });
+    static_for<Pass::run>([&](int k) { tile[(k * line) + to] = column[k]; });
+  }
+  __syncthreads();
 }
 
 /// Folds the row of taps along a tile of column sums, in place. A thread takes one channel of a run of a row.
@@ -224,15 +243,19 @@ __global__ void __launch_bounds__(WidePass<In, Out, Sample>::threads, 2)
   for (int x = left; x < right; x += tile_width) {
     const int samples = min(tile_width, right - x) * channels;
     __syncthreads();
+    const int first_x = static_cast<int>(region.x.begin) + x + pass.dx;
+    const int count = samples + halo;
+    const int begin = pass.mirrors ? max(-first_x, 0) * channels : 0;
+    const int end = pass.mirrors ? min(min(static_cast<int>(image.width) - first_x, count) * channels, count) : count;
 #pragma unroll 1
-    for (int s = (x == left ? 0 : halo) + thread; s < samples + halo; s += Pass::threads) {
+    for (int s = (x == left ? begin : halo) + thread; s < end; s += Pass::threads) {
       auto sums = make_run<run>([](int /*k*/) { return Fold::template start<Sample>(); });
-      fold_down<Fold>(pass, sums.pixels, static_cast<int>(region.z.begin) + block.z, top,
-                      static_cast<int>(region.x.begin) + x + pass.dx + (s / channels), s % channels, rows,
-                      top >= 0 && top + pass.row_count() <= height);
+      fold_down<Fold>(pass, sums.pixels, static_cast<int>(region.z.begin) + block.z, top, first_x + (s / channels),
+                      s % channels, rows);
       static_for<run>([&](int k) { tile[(k * line) + s] = between_passes<Fold>(sums[k], pass.dropped_before_row); });
     }
     __syncthreads();
+    if (end - begin < count) mirror_columns(pass, tile, first_x, begin, end, count);
     fold_along<Fold>(pass, tile, samples);
     __syncthreads();
     if (thread < samples) {

@@ -1,0 +1,1 @@
+pitchkit_discover_tests(memory "[alone]" RUN_SERIAL ON)
