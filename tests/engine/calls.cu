@@ -255,6 +255,23 @@ TEST_CASE("no size is limited by CUDA's grids", "[gpu]") {
   }
 }
 
+TEST_CASE("wide tiles hand their halo on when there are many", "[gpu]") {
+  const auto check = []<class P>(const auto& blur, P /*pixel*/, int width) {
+    const auto bytes = noise(pk::shape(150, 70, width * int{sizeof(P)}));
+    const pk::HostView<const P, 3> images(reinterpret_cast<const P*>(bytes.data()), pk::shape(150, 70, width));
+    const auto in = pk::to_device(images);
+    auto out = pk::clone(in);
+    for (const pk::Border& border :
+         {pk::Border::reflect101(), pk::Border::replicate(), pk::Border::wrap(), pk::Border::constant(40)}) {
+      pk::run(blur.with_border(border), in, out);
+      REQUIRE((values(out) == values(on_cpu(blur.with_border(border), images))));
+    }
+  };
+  check(pk::gaussian<101, 3>(), u8{}, 1285);
+  check(pk::gaussian<201, 3>(), u8{}, 1000);
+  check(pk::gaussian<39, 33>(), pk::Rgb8{}, 450);
+}
+
 TEST_CASE("offsets have 64 bits", "[gpu][large]") {
   constexpr std::int64_t side = 65'537;
 

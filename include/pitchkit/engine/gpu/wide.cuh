@@ -180,8 +180,8 @@ class Wide {
     pass.mirrors = !pass.border.is_constant() && !pass.border.wraps() && pass.block_width == 1 &&
                    pass.dx == -(pass.row_length / 2);
     pass.halo_samples = (pass.row_length - 1) * channels;
-    if (pass.tiles_each > 1)
-      pass.halo_samples += -(pass.halo_samples / 2) & (warp_size - 1);  // aligns later tiles' loads
+    // A few columns more make the later tiles' loads begin at aligned addresses.
+    if (pass.tiles_each > 1) pass.halo_samples += -(pass.halo_samples / 2) & (warp_size - 1);
     const TileGrid grid(ceil_div(tiles(), pass.tiles_each), down, size.depth);
     launch(call, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
   }
