@@ -161,6 +161,7 @@ TEST_CASE("threads share an Offload, whose end finishes their work", "[gpu]") {
   {
     pk::Offload gpu({.devices = {0, 0}});
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (int i = 0; i < 4; ++i) {
       threads.emplace_back([&, i] {
         for (int round = 0; round < 10; ++round) gpu.run(edges, pinned[i].source, pinned[i].result);
@@ -236,6 +237,7 @@ TEST_CASE("a kernel that aborts fails every waiter, and nothing hangs", "[gpu][.
   std::atomic<int> failures = 0;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (auto& frame : frames) {
       threads.emplace_back([&] {
         try {
