@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CORES = len(os.sched_getaffinity(0))
 SKIP_CODE = 4
-TESTS_A_PROCESS = 12  # a start under compute-sanitizer costs about as much as a test
+TESTS_A_PROCESS = 6  # a start under compute-sanitizer costs about as much as a test
 REPORT = re.compile(rb"^========= (?!COMPUTE-SANITIZER)|FAILED|Sanitizer", re.MULTILINE)
 
 GPU_TOOLS = {
@@ -46,34 +46,17 @@ LEFT_OUT = {
     "[endurance]": (list(GPU_TOOLS), "it is too long; a shorter test has the same calls"),
     "[large]": (["racecheck"], "its arrays are too large; smaller tests have the same kernels"),
     "[two-contexts]": (["initcheck"], "the tool does not see what another context wrote"),
+    "[graphs-on-threads]": (["racecheck"], "the tool hangs when threads launch graphs side by side"),
     "[fork]": (["thread"], "the tool cannot follow threads that start after a fork"),
 }
 
 
-# The starts of the names of the GPU tests that take the longest under the tools. They run last, each on its own.
-SLOW = (
-    "8-bit Gaussians are exact",
-    "gaussian3d blurs",
-    "float Gaussians of any width",
-    "wide filters hand their halo on",
-    "large mapped arrays",
-    "threads share pipelines",
-    "offsets have 64 bits",
-    "covering and for_each",
-    "staged copies are right",
-    "without kernels, copies",
-    "Offload gives the bits",
-    "Offload takes its scratch",
-    "slabs on one GPU",
-    "calls on slabs",
-    "wherever a GPU call",
-)
-
-
 class Turn(IntEnum):
+    """Processes take turns on the GPU. Beside long kernels, a test that often waits for it takes 50 times as long."""
+
     ORDINARY = 0
     ALONE = 1
-    SLOW = 2
+    LONG_KERNELS = 2
 
 
 class Verdict(Enum):
@@ -122,14 +105,15 @@ def shards_of(program: Path, tool: str, names: re.Pattern[str]) -> list[Shard]:
 
     tagged = {tag: tests_of(program, tag) for tag in TAG_OPTIONS.get(tool, {})}
     alone = tests_of(program, "[alone]")
+    long_kernels = tests_of(program, "[large],[long-kernels]")
     groups: dict[tuple[tuple[str, ...], Turn], list[str]] = {}
     for test in tests:
-        turn = Turn.ALONE if test in alone else Turn.SLOW if test.startswith(SLOW) else Turn.ORDINARY
+        turn = Turn.ALONE if test in alone else Turn.LONG_KERNELS if test in long_kernels else Turn.ORDINARY
         words = launcher(tool, [tag for tag, members in tagged.items() if test in members])
         groups.setdefault((words, turn), []).append(test)
     shards = []
     for (words, turn), group in groups.items():
-        count = len(group) if turn == Turn.SLOW else math.ceil(len(group) / TESTS_A_PROCESS)
+        count = len(group) if turn == Turn.LONG_KERNELS else math.ceil(len(group) / TESTS_A_PROCESS)
         shards += [Shard(tool, words, program, group[first::count], turn) for first in range(count)]
     return shards
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "engine/subject.cuh"
+#include "support/trials.hpp"
 
 namespace {
 
@@ -267,7 +268,7 @@ TEST_CASE("no size is limited by CUDA's grids", "[gpu]") {
   }
 }
 
-TEST_CASE("wide filters hand their halo on in a large batch", "[gpu]") {
+TEST_CASE("wide filters hand their halo on in a large batch", "[gpu][long-kernels]") {
   const auto check = []<class P>(const auto& blur, P /*pixel*/, int width) {
     const auto bytes = noise(pk::shape(40, 270, width * int{sizeof(P)}));
     const pk::HostView<const P, 3> images(reinterpret_cast<const P*>(bytes.data()), pk::shape(40, 270, width));
@@ -275,6 +276,7 @@ TEST_CASE("wide filters hand their halo on in a large batch", "[gpu]") {
     auto out = pk::clone(in);
     for (const pk::Border& border :
          {pk::Border::reflect101(), pk::Border::replicate(), pk::Border::wrap(), pk::Border::constant(40)}) {
+      if (skips_trial()) continue;
       pk::run(blur.with_border(border), in, out);
       REQUIRE((values(out) == values(on_cpu(blur.with_border(border), images))));
     }

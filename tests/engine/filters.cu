@@ -55,7 +55,8 @@ TEST_ON_BOTH("each fused stage applies the border to its own input") {
 }
 
 TEST_ON_BOTH("filter2d takes any kernel") {
-  for (const auto& [width, height] : Sides{{3, 3}, {5, 5}, {7, 7}, {9, 9}, {1, 1}, {7, 3}, {19, 17}, {3, 259}}) {
+  for (const auto& [width, height] :
+       Sides{{3, 3}, {5, 5}, {7, 7}, {9, 9}, {1, 1}, {7, 3}, {15, 17}, {19, 17}, {3, 259}}) {
     std::vector<plain::Taps> rows;
     pk::HostArray<double, 2> kernel({.width = width, .height = height});
     for (int y = 0; y < height; ++y)

@@ -1,5 +1,6 @@
 // What is decided before a kernel runs: refusals, what fuses, and how work is cut. None of it needs nvcc.
 #include <pitchkit/engine/band_plan.hpp>
+#include <pitchkit/engine/direct_frame.hpp>
 #include <pitchkit/engine/strips.hpp>
 #include <pitchkit/engine/walk_borders.hpp>
 #include <pitchkit/interop/elements.hpp>
@@ -197,6 +198,19 @@ TEST_CASE("two-byte taps keep an 8-bit Gaussian of any image within 1") {
         worst += 255 * std::max((taps.bytes.x.weights()[k] / 65536) - taps.real.x.weights()[k], 0.0);
       INFO(size << " taps, sigma " << sigma);
       REQUIRE((2 * worst) + (1.0 / 512) + 0.5 <= 1);
+    }
+  }
+}
+
+TEST_CASE("a near border agrees with its border") {
+  for (const pk::Border& border : {pk::Border::reflect101(), pk::Border::reflect(), pk::Border::replicate(),
+                                   pk::Border::wrap(), pk::Border::constant(3)}) {
+    for (const int size : {1, 2, 3, 4, 9, static_cast<int>(pk::detail::max_side)}) {
+      const pk::detail::NearBorder near(border, size);
+      for (int distance = 0; distance < std::min(size, 12); ++distance) {
+        CAPTURE(border.mode(), size, distance);
+        for (const int i : {-distance, distance, size - 1 + distance}) REQUIRE(near.index(i) == border.index(i, size));
+      }
     }
   }
 }

@@ -84,6 +84,13 @@ TEST_CASE("strips are whole rows, whole small images, or parts of long or lone r
   CHECK(signal[1].held.x.size() == (8 << 20) + 8);
 }
 
+TEST_CASE("a frame that follows other work is cut into fewer strips") {
+  StripWishes wishes = wishes_for(pk::shape(1, 2160, 3840), {4, 4, 0});
+  CHECK(StripPlan(wishes, plenty).count() == 6);
+  wishes.follows_work = true;
+  CHECK(StripPlan(wishes, plenty).count() == 2);
+}
+
 TEST_CASE("halos add little to data that is far larger than the budget") {
   for (const auto& wishes :
        {wishes_for(pk::shape(1, 200'000, 100'000), {4, 4, 0}), wishes_for(pk::shape(4000, 4000, 4000), {4, 4, 4})}) {

@@ -129,12 +129,18 @@ TEST_CASE("a walk's grid has strips for all of the image, and refuses what it ca
   CHECK_THROWS_AS(Walk::grid(pk::shape(1, 1 << 29)), pk::ShapeError);
 }
 
-TEST_CASE("covering and for_each visit each position once, past CUDA's grid limits too", "[gpu]") {
+TEST_CASE("covering and for_each visit each position once", "[gpu]") {
   check_visits_once(pk::shape(1000), 64);
   check_visits_once(pk::shape(37, 129), {32, 8});
-  check_visits_once(pk::shape(3'000'000, 3), {4, 2});
+  check_visits_once(pk::shape(700, 801), 0);
+  check_visits_once(pk::shape(30, 1000, 37), 0);
+  check_visits_once(pk::shape(2'100'001), 0);
   check_visits_once(pk::shape(5, 7, 9), {4, 2, 2});
   check_visits_once(pk::shape(0, 7), {4, 2});
+}
+
+TEST_CASE("covering and for_each go past CUDA's grid limits", "[gpu][large]") {
+  check_visits_once(pk::shape(3'000'000, 3), {4, 2});
   check_visits_once(pk::shape(140'000, 513), {128, 2});
   check_visits_once(pk::shape(65'537, 2, 260), 0);
 }

@@ -105,6 +105,10 @@ void require_permutes(const std::array<int, std::size_t{N}>& order, const pk::Ex
 template <class BackEnd, class T>
 void require_transposes(pk::Extent<2> extent, Placement from = {}, Placement to = {}) {
   require_permutes<BackEnd, T, 2>({1, 0}, extent, from, to, pk::Transpose{});
+  // On the GPU, a small matrix takes the kernel of large ones only in a batch.
+  if (pk::gpu_can_access(BackEnd::space) && pk::element_count(extent) < 300'000) {
+    require_permutes<BackEnd, T, 3>({0, 2, 1}, pk::shape(2, extent.height, extent.width), from, to, pk::Transpose{});
+  }
 }
 
 inline Placement random_placement(std::mt19937& random) {

@@ -64,6 +64,8 @@ template <ByteSum Op>
 std::optional<BandTaps> band_taps(const Op& op, const BandShape& shape) {
   constexpr int channels = channels_v<typename Op::In>;
   constexpr bool is_mean = WideByteMean<Op>;
+  const bool sums_fit = is_mean ? op.taps.y.size() <= 257 && sums_exactly(op.taps) : op.taps.dropped_bits <= 8;
+  if (!sums_fit) return std::nullopt;
   BandTaps taps{};
   taps.dropped_bytes = op.taps.dropped_bits / 8;
   taps.fraction_bytes = is_mean ? 0 : FixedPointSum::fraction_bits / 8;
@@ -89,8 +91,7 @@ std::optional<BandTaps> band_taps(const Op& op, const BandShape& shape) {
   cut(op.taps.y, taps.y, 0, 1, taps.dropped_bytes);
   cut(op.taps.x, taps.x, shape.left - (op.taps.x.radius() * channels), channels, taps.fraction_bytes);
   taps.planes = all_bits < 256 ? 1 : 2;
-  const bool sums_fit = is_mean ? op.taps.y.size() <= 257 && sums_exactly(op.taps) : op.taps.dropped_bits <= 8;
-  return sums_fit && all_bits < 65536 ? std::optional(taps) : std::nullopt;
+  return all_bits < 65536 ? std::optional(taps) : std::nullopt;
 }
 
 }  // namespace pitchkit::detail

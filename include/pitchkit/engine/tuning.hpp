@@ -35,9 +35,12 @@ struct BandTuning {
 };
 
 struct DirectTuning {
-  int most_loads = 5 << 20;  ///< of samples, in one launch
-  int max_reach = 3;         ///< of an unrolled filter
-  int taps_a_load = 4;       ///< of a wider `filter2d`, which come from shared memory
+  int most_loads = 12 << 20;     ///< of samples in one launch, or work that takes as long
+  int setup_loads = 12;          ///< that take as long as finding a pixel does
+  int max_reach = 3;             ///< of an unrolled filter
+  int most_separable_taps = 64;  ///< of a wider one, along both axes together
+  int general_allowance = 4;     ///< times `most_loads`, for a wide `filter2d`, whose other kernel is slow to end
+  unsigned most_shared_bytes = 44 * 1024;
 };
 
 struct MappedTuning {

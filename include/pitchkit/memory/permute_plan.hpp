@@ -78,6 +78,18 @@ struct Matrices {
   CopyAxis across;  ///< the source's columns, which are contiguous there
   RowGrid batch;    ///< where each matrix starts
   std::int64_t count;
+
+  template <class T>
+  [[nodiscard]] PITCHKIT_HOST_DEVICE DeviceView<const T, 2> source(const RowGrid::Position& at) const {
+    return DeviceView<const T, 2>::unchecked(reinterpret_cast<const T*>(batch.src_row(at)),
+                                             {shape(down.size, across.size), {down.src_stride, sizeof(T)}});
+  }
+
+  template <class T>
+  [[nodiscard]] PITCHKIT_HOST_DEVICE DeviceView<T, 2> destination(const RowGrid::Position& at) const {
+    return DeviceView<T, 2>::unchecked(reinterpret_cast<T*>(batch.dst_row(at)),
+                                       {shape(across.size, down.size), {across.dst_stride, sizeof(T)}});
+  }
 };
 
 /// Calls `visit(Matrices)` once, or more often if there are more batch axes than a `RowGrid` holds.

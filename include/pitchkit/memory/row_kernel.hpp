@@ -26,7 +26,7 @@ template <class Unit, class Source>
 __global__ void __launch_bounds__(row_kernel_threads, Source::takes_several_words ? crowded_row_blocks : 0)
     write_rows(const __grid_constant__ RowGrid grid, const __grid_constant__ Source source) {
   const std::uint64_t index = (std::uint64_t{blockIdx.x} * row_kernel_threads) + threadIdx.x;
-  await_prior_work();
+  await_prior_work(Source::takes_several_words);
   if (index < grid.threads) write_row_words<Unit>(grid, source, index);
 }
 

@@ -41,17 +41,40 @@ inline namespace PITCHKIT_KERNEL_ABI {
 template <class T, int Width, int Height, int Threads>
 __global__ void __launch_bounds__(Threads) transpose_tiles(const __grid_constant__ Matrices matrices, Index first) {
   __shared__ TransposingTile<T, Width, Height, Threads> tile;
-  const auto& [down, across, batch, count] = matrices;
-  const RowGrid::Position at = batch.position(first.z + blockIdx.z);
-  const auto source = DeviceView<const T, 2>::unchecked(reinterpret_cast<const T*>(batch.src_row(at)),
-                                                        {shape(down.size, across.size), {down.src_stride, sizeof(T)}});
-  const auto destination = DeviceView<T, 2>::unchecked(reinterpret_cast<T*>(batch.dst_row(at)),
-                                                       {shape(across.size, down.size), {across.dst_stride, sizeof(T)}});
+  const RowGrid::Position at = matrices.batch.position(first.z + blockIdx.z);
+  const auto source = matrices.source<T>(at);
+  const auto destination = matrices.destination<T>(at);
   const Index corner{.x = (first.y + blockIdx.y) * Width, .y = (first.x + blockIdx.x) * Height};
   await_prior_work();
   tile.load(source, corner);
   __syncthreads();
   tile.store(destination, corner);
+}
+
+inline constexpr int most_small_elements = 1 << 18;
+inline constexpr int small_tile_side = 32;
+inline constexpr int small_tile_rows = 8;
+
+/// Moves one small matrix element by element. Its few instructions arrive sooner than those of `transpose_tiles`.
+template <class T>
+__global__ void __launch_bounds__(small_tile_side* small_tile_rows)
+    transpose_small(const DeviceView<const T, 2> source, const DeviceView<T, 2> destination) {
+  __shared__ T tile[small_tile_side][small_tile_side + 1];
+  const int left = static_cast<int>(blockIdx.x * small_tile_side);
+  const int top = static_cast<int>(blockIdx.y * small_tile_side);
+  const int lane = static_cast<int>(threadIdx.x);
+  const auto last_x = static_cast<int>(source.extent().width) - 1;
+  const auto last_y = static_cast<int>(source.extent().height) - 1;
+  const auto for_own_lines = [](auto visit) {
+    static_for<small_tile_side / small_tile_rows>(
+        [&](int k) { visit(static_cast<int>(threadIdx.y) + (k * small_tile_rows)); });
+  };
+  await_prior_work();
+  for_own_lines([&](int y) { tile[y][lane] = source(min(top + y, last_y), min(left + lane, last_x)); });
+  __syncthreads();
+  for_own_lines([&](int x) {
+    if (left + x <= last_x && top + lane <= last_y) destination(left + x, top + lane) = tile[lane][x];
+  });
 }
 
 inline constexpr int interleave_warps = 8;
@@ -106,6 +129,13 @@ void transpose_on_gpu(const GpuCall& call, const Matrices& matrices) {
                   matrices);
   });
   if (was_interleaving) return;
+  if constexpr (sizeof(T) == alignof(T) && sizeof(T) <= 4) {
+    if (matrices.count == 1 && matrices.down.size * matrices.across.size <= most_small_elements) {
+      const dim3 blocks(ceil_div(matrices.across.size, small_tile_side), ceil_div(matrices.down.size, small_tile_side));
+      return launch(call, transpose_small<T>, {blocks, dim3(small_tile_side, small_tile_rows)}, matrices.source<T>({}),
+                    matrices.destination<T>({}));
+    }
+  }
   const bool splits_sectors =
       (reinterpret_cast<std::intptr_t>(matrices.batch.dst) | matrices.across.dst_stride) % 32 != 0;
   if (splits_sectors && matrices.down.size >= tile_tuning(sizeof(T), true).height) {

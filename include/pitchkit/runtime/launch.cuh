@@ -28,6 +28,7 @@ __device__ __forceinline__ void admit_next_work() {
 
 /// Every kernel given to `launch` calls this before it touches global memory. It waits until the stream's earlier
 /// work is done and visible. On a crowded GPU, the next kernel's blocks spread more evenly if they are admitted later.
+/// Short-lived blocks do better not to admit them at all, as that takes the whole GPU over a nanosecond a block.
 __device__ __forceinline__ void await_prior_work(bool admit_next = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -96,7 +96,7 @@ class Offload {
   std::shared_ptr<detail::Task> prepare(const Stages& pipeline, const Source& source, Destination& destination) const {
     CUcontext callers = detail::current_context_handle();
     const ContextScope scope(callers != nullptr ? callers : context_.get());
-    auto task = detail::make_task<Backend>(pipeline, source, destination, budget_);
+    auto task = detail::make_task<Backend>(pipeline, source, destination, budget_, dispatcher_.is_busy());
     if (task) StreamRef().synchronize();
     return task;
   }

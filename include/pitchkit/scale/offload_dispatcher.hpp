@@ -51,6 +51,11 @@ class Dispatcher {
     for (const Driver& driver : drivers_) visit(driver.lane, driver.finished);
   }
 
+  [[nodiscard]] bool is_busy() const {
+    const std::scoped_lock lock(mutex_);
+    return !queue_.empty();
+  }
+
   void submit(std::shared_ptr<Task> task) {
     const std::scoped_lock lock(mutex_);
     queue_.push_back({std::move(task)});

@@ -29,8 +29,9 @@ struct StripWishes {
   bool wraps = false;
   Footprint sources{};
   Footprint destinations{};
-  Footprint scratch{};     ///< of images with padded rows, none larger than the source
-  bool is_staged = false;  ///< threads carry some of the data through pinned memory
+  Footprint scratch{};        ///< of images with padded rows, none larger than the source
+  bool is_staged = false;     ///< threads carry some of the data through pinned memory
+  bool follows_work = false;  ///< its first upload overlaps with an earlier task
 };
 
 /// The device memory that the strips of one GPU may take.
@@ -120,13 +121,15 @@ class StripPlan {
   }
 
   /// The first upload and the last download overlap with nothing, so strips should be small; but each costs some 15
-  /// microseconds of calls, and a staged one two rounds of the copying threads. The sizes are the best on an H100.
+  /// microseconds of calls and 3 of the bus, and a staged one two rounds of the copying threads. The sizes are the best
+  /// on an H100.
   void cut_for_speed() {
     constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
     const std::int64_t pixel_bytes = max(wishes_.sources.pixel_bytes, wishes_.destinations.pixel_bytes);
     const std::int64_t all = element_count(tile_) * pixel_bytes;
-    const std::int64_t wanted = wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
-                                                  : clamp(ceil_div(all, 6), 3 * mebibyte / 4, 8 * mebibyte);
+    const std::int64_t wanted =
+        wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
+                          : clamp(ceil_div(all, wishes_.follows_work ? 2 : 6), 3 * mebibyte / 4, 8 * mebibyte);
     // Very long rows would make strips that are mostly halo. Parts of them copy as fast.
     const std::int64_t row_part = max(ceil_div(std::int64_t{16} << 10, pixel_bytes), 32 * reach(x_axis));
     if (wanted / (tile_.width * pixel_bytes) < 32 * wishes_.reach.y && !holds_all_of(x_axis)) {

@@ -53,7 +53,8 @@ class TaskBuilder {
   }
 
   template <class Work, class AnyPipeline>
-  std::shared_ptr<Task> build(const AnyPipeline& pipeline, const StripBudget& budget) && {
+  std::shared_ptr<Task> build(const AnyPipeline& pipeline, const StripBudget& budget, bool follows_work) && {
+    wishes_.follows_work = follows_work;
     return std::allocate_shared<PipelineTask<Backend, AnyPipeline, Work>>(
         std::pmr::polymorphic_allocator<>(task_memory()), std::move(stacks_), StripPlan(wishes_, budget), pipeline);
   }
@@ -85,7 +86,7 @@ struct JobOfViews<Tuple<Sources...>, Tuple<Destinations...>> {
 /// Null if there are no elements. Throws what `run` and `StripPlan` throw.
 template <class Backend, class... Stages, class Source, class Destination>
 std::shared_ptr<Task> make_task(const Pipeline<Stages...>& pipeline, const Source& source, Destination& destination,
-                                const StripBudget& budget) {
+                                const StripBudget& budget, bool follows_work = false) {
   static_assert(!requires { destination.region; }, "a window is a source: use roi for part of a destination");
   using Sources = decltype(planes_of(source));
   using Destinations = decltype(planes_of(destination));
@@ -100,7 +101,8 @@ std::shared_ptr<Task> make_task(const Pipeline<Stages...>& pipeline, const Sourc
   TaskBuilder<Backend> builder;
   for_each_job<summary<std::remove_const_t<decltype(ops)>>.volumetric>(
       sources, region_of(source), destinations, [&](const auto& job) { builder.add(ops, job); }, placement_of(source));
-  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(pipeline, budget);
+  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(pipeline, budget,
+                                                                                             follows_work);
 }
 
 }  // namespace pitchkit::detail

@@ -81,23 +81,23 @@ void launch_band(const GpuCall& call, BandJob<P> job, const typename Passes::Par
                                        .unit = 1,
                                        .longest = band_tuning.bands_a_step * job.shape.y_steps});
   const TileGrid grid(across, ceil_div(size.height, job.rows), size.depth);
-  job.leaves_room = grid.blocks().x <= static_cast<unsigned>(resident / 2);
+  job.leaves_room = grid.leaves_room(resident);
   launch(call, kernel, {grid.blocks(), static_cast<unsigned>(threads), shared_bytes}, job, parameters, grid);
 }
 
 /// Runs a wide op, or returns false if it is not one for bands.
-template <class Op, class In = typename Op::In>
-bool band(const GpuCall& call, const Op& op, const Frame& frame, const Stack<const In>& source,
-          const Stack<typename Op::Out>& destination) {
+template <class Op, class Work>
+bool band(const GpuCall& call, const Op& op, const Work& whole) {
+  using In = typename Op::In;
   using Fold = typename Op::Fold;
   constexpr int channels = channels_v<In>;
   if constexpr (Op::kind == Kind::wide_separable && std::same_as<scalar_t<In>, std::uint8_t> && channels <= 4 &&
                 !std::same_as<Fold, WeightedSum>) {
     constexpr int tables = sizeof(BandSums<BandTaps::most_planes>::Storage);
-    const auto shape = band_shape(op.reach(), channels, frame.region.x.size() * channels,
+    const auto shape = band_shape(op.reach(), channels, whole.frame.region.x.size() * channels,
                                   static_cast<int>(call.limits().max_shared_bytes) - tables);
     if (!shape) return false;
-    const BandJob<In> job{source, destination, frame, op.border, op.reach(), *shape};
+    const BandJob<In> job{whole.sources.first, whole.destinations.first, whole.frame, op.border, op.reach(), *shape};
     if constexpr (ByteSum<Op>) {
       const std::optional<BandTaps> taps = band_taps(op, *shape);
       if (!taps) return false;

@@ -4,6 +4,7 @@
 
 #include <pitchkit/core/neighbors.hpp>
 #include <pitchkit/engine/chain_traits.hpp>
+#include <pitchkit/engine/direct_frame.hpp>
 #include <pitchkit/engine/gpu/choose.cuh>
 #include <pitchkit/engine/gpu/grid.cuh>
 #include <pitchkit/engine/gpu/point_forms.cuh>
@@ -16,7 +17,8 @@ inline namespace PITCHKIT_KERNEL_ABI {
 inline constexpr int direct_columns = 32;
 inline constexpr int direct_rows = 4;
 
-static_assert(direct_tuning.most_loads / (direct_columns * direct_rows) <= 65535, "CUDA's limit on a grid's sides");
+static_assert(direct_tuning.most_loads / (direct_columns * direct_rows * direct_tuning.setup_loads) <= 65535,
+              "CUDA's limit on a grid's sides");
 
 /// The position of a chain's first op that reads neighbours.
 template <class... Ops>
@@ -45,36 +47,34 @@ PITCHKIT_DEVICE typename Op::Out filter_window(const Op& op, const Window& windo
   }
 }
 
-template <class Ops, class Work>
+template <class Ops, class Sources, class Destinations>
 __global__ void __launch_bounds__(direct_columns* direct_rows)
-    direct_kernel(const __grid_constant__ Ops ops, const __grid_constant__ Work job) {
+    direct_kernel(const DirectFrame frame, const Sources sources, const Destinations destinations,
+                  const __grid_constant__ Ops ops) {
   using Op = member_t<filter_at<Ops>, Ops>;
   using In = typename Op::In;
   const Op& op = get<filter_at<Ops>>(ops);
-  const auto& [image, region, placement] = job.frame;
   const int x = static_cast<int>((blockIdx.x * direct_columns) + threadIdx.x);
   const int y = static_cast<int>((blockIdx.y * direct_rows) + threadIdx.y);
-  const int left = static_cast<int>(region.x.begin) + x - reach_x<Op>;
-  const int top = static_cast<int>(region.y.begin) + y - reach_y<Op>;
+  const int left = frame.left + x;
+  const int top = frame.top + y;
   const auto window_of = [&](auto pixel_at) {
     return make_run<(2 * reach_y<Op>)+1>(
         [&](int j) { return make_run<(2 * reach_x<Op>)+1>([&](int i) -> In { return pixel_at(j, i); }); });
   };
-  await_prior_work();
-  if (x >= region.x.size() || y >= region.y.size()) return;
+  await_prior_work(false);
+  if (x >= frame.width || y >= frame.height) return;
 
-  const auto columns =
-      make_run<(2 * reach_x<Op>)+1>([&](int i) { return op.border.template index<int>(left + i, image.width); });
-  const auto rows =
-      make_run<(2 * reach_y<Op>)+1>([&](int j) { return op.border.template index<int>(top + j, image.height); });
+  const auto columns = make_run<(2 * reach_x<Op>)+1>([&](int i) { return frame.columns.index(left + i); });
+  const auto rows = make_run<(2 * reach_y<Op>)+1>([&](int j) { return frame.rows.index(top + j); });
   auto window = window_of([&](int j, int i) {
-    const auto source = unpack(job.sources, [&](const auto&... plane) {
+    const auto source = unpack(sources, [&](const auto&... plane) {
       return joint_row<1>(
-          make_run<1>([&](int /*k*/) { return plane.row(region.z.begin + blockIdx.z, rows[j])[columns[i]]; })...);
+          make_run<1>([&](int /*k*/) { return plane.row(frame.front + blockIdx.z, rows[j])[columns[i]]; })...);
     });
     return apply_points<1, 0, filter_at<Ops>>(ops, source)[0];
   });
-  if (op.border.is_constant()) {
+  if (frame.is_constant) {
     const In constant = op.border.template value<In>();
     window = window_of(
         [&](int j, int i) { return choose(rows[j] == top + j && columns[i] == left + i, window[j][i], constant); });
@@ -82,23 +82,26 @@ __global__ void __launch_bounds__(direct_columns* direct_rows)
 
   const auto result =
       apply_points<1, filter_at<Ops> + 1>(ops, make_run<1>([&](int /*k*/) { return filter_window(op, window); }));
-  static_for<Work::destination_count>([&](auto plane) {
+  static_for<tuple_size<Destinations>>([&](auto plane) {
     constexpr int i = decltype(plane)::value;
-    get<i>(job.destinations).row(blockIdx.z, y)[x] = plane_row<i, Work::destination_count, 1>(result)[0];
+    get<i>(destinations).row(blockIdx.z, y)[x] = plane_row<i, tuple_size<Destinations>, 1>(result)[0];
   });
 }
 
-/// Runs a chain that could take the row walk, or returns false if it would load more than `most_loads` samples.
+/// Runs a chain that could take the row walk, or returns false if that would take longer than `most_loads` do.
 template <class Ops, class Work>
 bool direct(const GpuCall& call, const Ops& ops, const Work& job, std::int64_t most_loads) {
   if constexpr (can_run_directly<Ops>) {
-    constexpr int loads =
-        ((2 * reach_x<Ops>)+1) * ((2 * reach_y<Ops>)+1) * channels_v<typename member_t<filter_at<Ops>, Ops>::In>;
+    constexpr int loads = direct_tuning.setup_loads + (((2 * reach_x<Ops>)+1) * ((2 * reach_y<Ops>)+1) *
+                                                       channels_v<typename member_t<filter_at<Ops>, Ops>::In>);
     const Extent<3> size = job.frame.region.extent();
     const auto blocks = shape(size.depth, ceil_div(size.height, direct_rows), ceil_div(size.width, direct_columns));
     if (element_count(blocks) > most_loads / (direct_columns * direct_rows * loads)) return false;
-    launch(call, direct_kernel<Ops, Work>,
-           {dim3(blocks.width, blocks.height, blocks.depth), dim3(direct_columns, direct_rows)}, ops, job);
+    const auto frame = direct_frame(job.frame, get<filter_at<Ops>>(ops).border, reach_of(ops));
+    if (!frame) return false;
+    launch(call, direct_kernel<Ops, decltype(job.sources), decltype(job.destinations)>,
+           {dim3(blocks.width, blocks.height, blocks.depth), dim3(direct_columns, direct_rows)}, *frame, job.sources,
+           job.destinations, ops);
   }
   return can_run_directly<Ops>;
 }

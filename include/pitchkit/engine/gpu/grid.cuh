@@ -1,6 +1,7 @@
 // Grids of tiles, free of CUDA's limits on the second and third dimensions.
 #pragma once
 
+#include <pitchkit/core/divisor.hpp>
 #include <pitchkit/engine/job.hpp>
 #include <pitchkit/runtime/launch.cuh>
 
@@ -17,27 +18,39 @@ class TileGrid {
 
   /// Throws `ShapeError` for 2^31 tiles or more.
   TileGrid(std::int64_t across, std::int64_t down, std::int64_t deep)
-      : across_(static_cast<unsigned>(across)),
-        down_(static_cast<unsigned>(down)),
-        count_(static_cast<unsigned>(across * down * deep)) {
-    if (across * down * deep > highest<int>) {
-      fail<ShapeError>("the work has ", across * down * deep, " tiles, past the limit of ", highest<int>,
-                       " for one call");
-    }
-  }
+      : count_(checked(across * down * deep)),
+        across_(static_cast<unsigned>(across)),
+        down_(static_cast<unsigned>(down)) {}
 
   [[nodiscard]] dim3 blocks() const { return {count_}; }
 
+  /// Whether a GPU that runs `resident` blocks at once has room for those of a next launch like this one too.
+  [[nodiscard]] bool leaves_room(int resident) const { return count_ <= static_cast<unsigned>(resident / 2); }
+
   [[nodiscard]] PITCHKIT_DEVICE Tile tile() const {
-    const unsigned row = blockIdx.x / across_;
-    return {static_cast<int>(blockIdx.x % across_), static_cast<int>(row % down_), static_cast<int>(row / down_)};
+    const auto [row, x] = across_.divide(blockIdx.x);
+    const auto [z, y] = down_.divide(row);
+    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
   }
 
  private:
-  unsigned across_;
-  unsigned down_;
+  static unsigned checked(std::int64_t count) {
+    if (count > highest<int>) {
+      fail<ShapeError>("the work has ", count, " tiles, past the limit of ", highest<int>, " for one call");
+    }
+    return static_cast<unsigned>(count);
+  }
+
   unsigned count_;
+  Divisor<unsigned> across_;
+  Divisor<unsigned> down_;
 };
+
+/// The first images of a stack.
+template <class T>
+PITCHKIT_HOST_DEVICE DeviceView<T, 3> volume_of(const Stack<T>& stack, const Extent<3>& extent) {
+  return DeviceView<T, 3>::unchecked(stack.data, {extent, {stack.slice_pitch, stack.row_pitch, sizeof(T)}});
+}
 
 /// Slice `z` of a stack.
 template <class T>

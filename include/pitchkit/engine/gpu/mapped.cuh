@@ -3,7 +3,7 @@
 #pragma once
 
 #include <pitchkit/engine/chain_traits.hpp>
-#include <pitchkit/engine/job.hpp>
+#include <pitchkit/engine/gpu/grid.cuh>
 #include <pitchkit/engine/tuning.hpp>
 #include <pitchkit/memory/row_kernel.hpp>
 #include <pitchkit/memory/scratch.hpp>
@@ -26,10 +26,8 @@ class StandIns {
 
   template <class T>
   void copy(const Stack<const T>& from, const Stack<T>& to) const {
-    const auto view = [&]<class U>(const Stack<U>& stack) {
-      return DeviceView<U, 3>::unchecked(stack.data, {extent_, {stack.slice_pitch, stack.row_pitch, sizeof(T)}});
-    };
-    launch_copy<std::conditional_t<true, SameRows, T>>(call_, byte_copy(view(from), view(to)));
+    launch_copy<std::conditional_t<true, SameRows, T>>(call_,
+                                                       byte_copy(volume_of(from, extent_), volume_of(to, extent_)));
   }
 
  private:

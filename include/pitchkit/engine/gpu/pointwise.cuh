@@ -12,26 +12,24 @@ inline namespace PITCHKIT_KERNEL_ABI {
 inline constexpr int pointwise_threads = 256;
 
 /// Each thread takes `Runs` runs of one row, which begin where the first destination is aligned.
-template <int Pixels, int Runs, class Ops, class Work>
+template <int Pixels, int Runs, class Ops, class Sources, class Destinations>
 __global__ void __launch_bounds__(pointwise_threads)
-    pointwise_kernel(const __grid_constant__ Ops ops, const __grid_constant__ Work job, const TileGrid grid) {
-  using FirstRun = PackedRun<typename decltype(job.destinations.first)::value_type, Pixels>;
-  const Box& region = job.frame.region;
-  const std::int64_t width = region.x.size();
+    pointwise_kernel(const TileGrid grid, const Extent<2> size, const Sources sources, const Destinations destinations,
+                     const __grid_constant__ Ops ops) {
+  using FirstRun = PackedRun<typename decltype(destinations.first)::value_type, Pixels>;
+  const std::int64_t width = size.width;
   const TileGrid::Tile tile = grid.tile();
   const std::int64_t y = (std::int64_t{tile.y} * blockDim.y) + threadIdx.y;
-  const int lead = pixels_past_alignment<FirstRun::alignment>(job.destinations.first.row(tile.z, y));
+  const int lead = pixels_past_alignment<FirstRun::alignment>(destinations.first.row(tile.z, y));
   const auto x_of = [&](int run) {
     return ((((std::int64_t{tile.x} * Runs) + run) * blockDim.x) + threadIdx.x) * Pixels - lead;
   };
-  await_prior_work();
-  if (y >= region.y.size() || x_of(0) >= width) return;
+  await_prior_work(Pixels * Runs > 4);
+  if (y >= size.height || x_of(0) >= width) return;
 
   const auto inputs = make_run<Runs>([&](int run) {
-    return unpack(job.sources, [&](const auto&... plane) {
-      return pitchkit::tuple_of(
-          load_run<Pixels>(plane.row(region.z.begin + tile.z, region.y.begin + y) + region.x.begin,
-                           x_of(x_of(run) < width ? run : 0), width)...);
+    return unpack(sources, [&](const auto&... plane) {
+      return pitchkit::tuple_of(load_run<Pixels>(plane.row(tile.z, y), x_of(x_of(run) < width ? run : 0), width)...);
     });
   });
   PITCHKIT_UNROLL
@@ -39,10 +37,10 @@ __global__ void __launch_bounds__(pointwise_threads)
     if (x_of(run) >= width) return;
     const auto result = apply_points<Pixels>(
         ops, unpack(inputs.pixels[run], [](const auto&... rows) { return joint_row<Pixels>(rows...); }));
-    static_for<Work::destination_count>([&](auto plane) {
+    static_for<tuple_size<Destinations>>([&](auto plane) {
       constexpr int i = decltype(plane)::value;
-      store_run(plane_row<i, Work::destination_count, Pixels>(result), get<i>(job.destinations).row(tile.z, y),
-                x_of(run), width);
+      store_run(plane_row<i, tuple_size<Destinations>, Pixels>(result), get<i>(destinations).row(tile.z, y), x_of(run),
+                width);
     });
   }
 }
@@ -68,23 +66,33 @@ Work with_rows_joined(Work job) {
   return job;
 }
 
-template <class Ops, class Work>
-void pointwise(const GpuCall& call, const Ops& ops, const Work& whole) {
-  constexpr PlaneBytes bytes = plane_bytes(std::type_identity<Work>{});
-  constexpr int pixels = widest_run(bytes, 16);
-  constexpr int runs = clamp(32 / (pixels * bytes.sources), 1, 4);
-  const Work job = with_rows_joined(whole);
+template <int Pixels, int Runs, class Ops, class Work>
+void launch_pointwise(const GpuCall& call, const Ops& ops, const Work& job) {
   const Extent<3> size = job.frame.region.extent();
   const auto& plane = job.destinations.first;
   const bool aligned = (reinterpret_cast<std::uintptr_t>(plane.data) | (size.height > 1 ? plane.row_pitch : 0) |
                         (size.depth > 1 ? plane.slice_pitch : 0)) %
                            16 ==
                        0;
-  const std::int64_t threads_across = ceil_div(size.width + (aligned ? 0 : pixels - 1), pixels * runs);
+  const std::int64_t threads_across = ceil_div(size.width + (aligned ? 0 : Pixels - 1), Pixels * Runs);
   const unsigned block_x = std::bit_ceil(static_cast<unsigned>(min<std::int64_t>(threads_across, 2 * warp_size)));
   const dim3 block = size.height == 1 ? dim3(pointwise_threads) : dim3(block_x, pointwise_threads / block_x);
   const TileGrid grid(ceil_div(threads_across, block.x), ceil_div(size.height, block.y), size.depth);
-  launch(call, pointwise_kernel<pixels, runs, Ops, Work>, {grid.blocks(), block}, ops, job, grid);
+  launch(call, pointwise_kernel<Pixels, Runs, Ops, decltype(job.sources), decltype(job.destinations)>,
+         {grid.blocks(), block}, grid, shape(size.height, size.width), job.sources, job.destinations, ops);
+}
+
+/// Work of at most `direct_loads` ends sooner in short runs, which take more threads and fewer instructions.
+template <class Ops, class Work>
+void pointwise(const GpuCall& call, const Ops& ops, const Work& whole, int direct_loads) {
+  constexpr PlaneBytes bytes = plane_bytes(std::type_identity<Work>{});
+  constexpr int pixels = widest_run(bytes, 16);
+  constexpr int runs = clamp(32 / (pixels * bytes.sources), 1, 4);
+  const Work job = with_rows_joined(whole);
+  if (element_count(job.frame.region.extent()) <= direct_loads / direct_tuning.setup_loads) {
+    return launch_pointwise<min(pixels, 4), 1>(call, ops, job);
+  }
+  launch_pointwise<pixels, runs>(call, ops, job);
 }
 
 }  // namespace PITCHKIT_KERNEL_ABI

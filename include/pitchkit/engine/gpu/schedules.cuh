@@ -1,8 +1,10 @@
 // The GPU's schedules, as the planner calls them.
 #pragma once
 
+#include <pitchkit/engine/gpu/band.cuh>
 #include <pitchkit/engine/gpu/cascade.cuh>
 #include <pitchkit/engine/gpu/direct.cuh>
+#include <pitchkit/engine/gpu/direct_filter.cuh>
 #include <pitchkit/engine/gpu/march.cuh>
 #include <pitchkit/engine/gpu/pointwise.cuh>
 #include <pitchkit/engine/gpu/tile.cuh>
@@ -23,7 +25,7 @@ class Schedules {
     return scratch<T>(call_, extent);
   }
 
-  void pointwise(const auto& ops, const auto& job) const { gpu::pointwise(call_, ops, job); }
+  void pointwise(const auto& ops, const auto& job) const { gpu::pointwise(call_, ops, job, direct_loads_); }
   void walk(const auto& ops, const auto& job) const {
     if (!direct(call_, ops, job, direct_loads_)) gpu::walk(call_, ops, job);
   }
@@ -31,7 +33,8 @@ class Schedules {
   void tile(const auto& op, const auto& job) const { gpu::tile(call_, op, job); }
   void march(const auto& passes, const auto& job) const { gpu::march(call_, passes, job); }
   void wide(const auto& op, const auto& job) const {
-    Wide(call_, op, direct_loads_).run(job.frame, job.sources.first, job.destinations.first);
+    if (filter_directly(call_, op, job, direct_loads_) || band(call_, op, job)) return;
+    Wide(call_, op).run(job.frame, job.sources.first, job.destinations.first);
   }
 
  private:

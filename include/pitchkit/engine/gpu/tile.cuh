@@ -89,17 +89,13 @@ __global__ void __launch_bounds__(tile_threads)
     volume_tile_kernel(const __grid_constant__ Op op, const __grid_constant__ Work job, const TileGrid grid) {
   Op::Invocation::require_on_gpu();
   using Shape = VolumeTile<Op>;
-  using In = typename Op::In;
   const auto& [image, region, placement] = job.frame;
-  const auto& source = job.sources.first;
   const TileGrid::Tile tile = grid.tile();
   const Index corner{region.x.begin + (tile.x * Shape::width), region.y.begin + (tile.y * Shape::height),
                      region.z.begin + (tile.z * Shape::depth)};
   auto& pixels = *dynamic_shared<typename Shape::Pixels>();
   await_prior_work();
-  pixels.template load<tile_threads>(
-      DeviceView<const In, 3>::unchecked(source.data, {image, {source.slice_pitch, source.row_pitch, sizeof(In)}}),
-      corner, op.border);
+  pixels.template load<tile_threads>(volume_of(job.sources.first, image), corner, op.border);
 
   const int x = static_cast<int>(threadIdx.x % warp_size);
   const int y = static_cast<int>(threadIdx.x / warp_size);

@@ -90,8 +90,7 @@ void walk(const GpuCall& call, Ops ops, const Work& job) {
              .resident = resident,
              .slow_sides = borders.mends});
   const TileGrid grid(strips.across(), strips.down(), size.depth);
-  const WalkPlan plan{grid, strips, borders, static_cast<unsigned>(resident),
-                      grid.blocks().x <= static_cast<unsigned>(resident / 2)};
+  const WalkPlan plan{grid, strips, borders, static_cast<unsigned>(resident), grid.leaves_room(resident)};
   launch(call, kernel, {grid.blocks(), warp_size}, ops, job, plan);
 }
 

@@ -2,8 +2,7 @@
 // one. A larger one is cut into pieces whose sums gather in scratch, so taps always travel as kernel arguments.
 #pragma once
 
-#include <pitchkit/engine/gpu/band.cuh>
-#include <pitchkit/engine/gpu/direct_filter.cuh>
+#include <pitchkit/engine/gpu/wide_kernel.cuh>
 #include <pitchkit/engine/strips.hpp>
 #include <pitchkit/memory/scratch.hpp>
 #include <pitchkit/stages/taps.hpp>
@@ -37,7 +36,7 @@ class Wide {
   using Weights = std::span<const double>;
 
  public:
-  Wide(const GpuCall& call, const Op& op, int direct_loads) : call_(call), op_(op), direct_loads_(direct_loads) {}
+  Wide(const GpuCall& call, const Op& op) : call_(call), op_(op) {}
 
   /// The most that `run` takes in scratch: this many images of `sum_bytes` a pixel, none larger than the source.
   static int scratch_images(const Op& op) {
@@ -55,7 +54,7 @@ class Wide {
     if constexpr (Op::kind == Kind::wide_filter) {
       fold_block(pass, op_.kernel.taps.weights(), op_.kernel.width, op_.kernel.height);
     } else if constexpr (Op::kind == Kind::wide_separable) {
-      if (!band(call_, op_, frame, source, destination)) fold_both(pass);
+      fold_both(pass);
     } else {
       Reach in_plane = op_.reach();
       in_plane.z = 0;
@@ -131,7 +130,7 @@ class Wide {
       for (const double weight : y) sum = Fold::step(sum, weight, convert_scalar<double>(pass.outside[c]));
       along.outside[c] = static_cast<Sample>(sum);
     }
-    Gathering<StoredSums> pieces(*this, along);
+    Gathering<StoredSums> pieces(call_, along);
     for_each_odd_piece(op_.taps.x.size(), along.max_row_taps, [&](int first, int count, bool last) {
       along.set_taps(along.row_taps, count, [&](int k) { return x[first + k]; });
       along.row_length = count;
@@ -143,7 +142,7 @@ class Wide {
   /// A block of `weights`, given row by row, and then the pass's own row of taps.
   template <class Source>
   void fold_block(Pass<Source> pass, Weights weights, int width, int height) const {
-    Gathering<Source> pieces(*this, pass);
+    Gathering<Source> pieces(call_, pass);
     const int left = pass.dx - (width / 2);
     for_each_odd_piece(height, pass.max_block_taps, [&](int top, int rows, bool last_rows) {
       for (int first = 0; first < width; first += pass.block_width) {
@@ -161,10 +160,7 @@ class Wide {
   }
 
   template <class Source>
-  void launch_pass(Pass<Source>& pass) const {
-    if constexpr (Op::kind == Kind::wide_filter) {
-      if (pass.is_whole() && filter_directly(call_, pass, direct_loads_)) return;
-    }
+  static void launch_pass(const GpuCall& call, Pass<Source>& pass) {
     constexpr auto kernel = wide_kernel<Fold, Source, Out, Sample>;
     constexpr int unit = Pass<Source>::run * channels;
     const Extent<3> size = pass.frame.region.extent();
@@ -175,10 +171,9 @@ class Wide {
     const int with_room = (pass.threads - ((pass.row_length - 1) * channels)) / unit * unit;
     const bool hands_on = with_room < max(pass.threads * 7 / 8 / unit, 1) * unit;
     pass.tile_samples = hands_on ? pass.threads / unit * unit : with_room;
-    const int resident = 2 * call_.limits().multiprocessors;
+    const int resident = 2 * call.limits().multiprocessors;
     const auto waves =
         static_cast<int>(min<std::int64_t>(tiles() * down * size.depth / resident, 2 * wide_tuning.max_tiles_each));
-    pass.leaves_room = tiles() * down * size.depth <= resident / 2;
     pass.tiles_each = piece_length({.length = tiles(),
                                     .columns = down * size.depth,
                                     .resident = resident,
@@ -190,30 +185,31 @@ class Wide {
     // A few columns more make the later tiles' loads begin at aligned addresses.
     if (pass.tiles_each > 1) pass.halo_samples += -(pass.halo_samples / 2) & (warp_size - 1);
     const TileGrid grid(ceil_div(tiles(), pass.tiles_each), down, size.depth);
-    launch(call_, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
+    pass.leaves_room = grid.leaves_room(resident);
+    launch(call, kernel, {grid.blocks(), pass.threads, pass.shared_bytes()}, pass, grid);
   }
 
   /// Launches the pieces of a pass. All but the last leave their sums for the next.
   template <class Source>
   class Gathering {
    public:
-    Gathering(const Wide& wide, const Pass<Source>& whole) : wide_(wide), sums_(whole.unfinished) {}
+    Gathering(const GpuCall& call, const Pass<Source>& whole) : call_(call), sums_(whole.unfinished) {}
 
     void launch_piece(Pass<Source> pass, bool last) {
       if (std::exchange(begun_, true)) pass.earlier = sums_.read_only();
       if (!last) {
         if (sums_.data == nullptr) {
-          owned_ = scratch<Sums>(wide_.call_, pass.frame.region.extent());
+          owned_ = scratch<Sums>(call_, pass.frame.region.extent());
           sums_ = stack_of(owned_.view());
         }
         pass.unfinished = sums_;
         pass.dropped_after = 0;
       }
-      wide_.launch_pass(pass);
+      launch_pass(call_, pass);
     }
 
    private:
-    const Wide& wide_;
+    const GpuCall& call_;
     Stack<Sums> sums_;
     DeviceArray<Sums, 3> owned_;
     bool begun_ = false;
@@ -221,7 +217,6 @@ class Wide {
 
   const GpuCall& call_;
   const Op& op_;
-  int direct_loads_;
 };
 
 }  // namespace PITCHKIT_KERNEL_ABI
