@@ -202,10 +202,18 @@ TEST_CASE("two-byte taps keep an 8-bit Gaussian of any image within 1") {
   }
 }
 
+TEST_CASE("a chain knows whether it has a user's map") {
+  const auto has_one = []<class Stages>(const Stages& /*pipeline*/) {
+    return pk::detail::summary<pk::detail::chain_t<Stages, Byte>>.has_users_map;
+  };
+  CHECK_FALSE(has_one(edges | pk::scale(2) | pk::threshold(3)));
+  CHECK(has_one(edges | pk::fork(pk::identity(), pk::map([](Byte value) { return value / 2; }))));
+}
+
 TEST_CASE("a near border agrees with its border") {
   for (const pk::Border& border : {pk::Border::reflect101(), pk::Border::reflect(), pk::Border::replicate(),
                                    pk::Border::wrap(), pk::Border::constant(3)}) {
-    for (const int size : {1, 2, 3, 4, 9, static_cast<int>(pk::detail::max_side)}) {
+    for (const int size : {1, 2, 3, 4, 9, static_cast<int>(pk::max_side)}) {
       const pk::detail::NearBorder near(border, size);
       for (int distance = 0; distance < std::min(size, 12); ++distance) {
         CAPTURE(border.mode(), size, distance);

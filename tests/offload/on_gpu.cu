@@ -129,6 +129,18 @@ TEST_CASE("Offload refuses bad operands and devices", "[gpu][errors]") {
   CHECK_THROWS_WITH(pk::Offload().run(edges, frame.source, mislabelled), ContainsSubstring("lies on GPU 0"));
 }
 
+TEST_CASE("frames in flight fit the buffers of a lone frame", "[gpu]") {
+  Frame<pk::Pinned> frames[2];
+  pk::Offload gpu;
+  gpu.run(edges, frames[0].source, frames[0].result);
+  const std::size_t held = gpu.usage()[0].device_bytes;
+  const pk::Pending first = gpu.submit(edges, frames[0].source, frames[0].result);
+  gpu.submit(edges, frames[1].source, frames[1].result).wait();
+  first.wait();
+  CHECK(gpu.usage()[0].device_bytes == held);
+  for (const auto& frame : frames) CHECK(frame.is_right());
+}
+
 TEMPLATE_TEST_CASE("frames in flight are right, also as they grow, and then allocate nothing", "[gpu][alone]",
                    pk::Pageable, pk::Pinned) {
   std::vector<Frame<TestType>> frames;

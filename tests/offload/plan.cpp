@@ -45,7 +45,8 @@ TEST_CASE("strips cover their region once, hold their halos and keep to the budg
     CAPTURE(round, size, share);
 
     const StripPlan plan(wishes, {.bytes = 3 * share, .strips = 3});
-    REQUIRE(plan.device_bytes() <= share);
+    REQUIRE(plan.device_bytes() <= plan.reserved_bytes());
+    REQUIRE(plan.reserved_bytes() <= share);
     std::vector<int> times(pk::element_count(size));
     for (std::int64_t index = 0; index < plan.count(); ++index) {
       const auto [own, held] = plan[index];
@@ -84,11 +85,18 @@ TEST_CASE("strips are whole rows, whole small images, or parts of long or lone r
   CHECK(signal[1].held.x.size() == (8 << 20) + 8);
 }
 
-TEST_CASE("a frame that follows other work is cut into fewer strips") {
-  StripWishes wishes = wishes_for(pk::shape(1, 2160, 3840), {4, 4, 0});
-  CHECK(StripPlan(wishes, plenty).count() == 6);
-  wishes.follows_work = true;
-  CHECK(StripPlan(wishes, plenty).count() == 2);
+TEST_CASE("a frame that follows other work has fewer strips, but needs the same memory") {
+  const auto plans = [](StripWishes wishes, const pk::detail::StripBudget& budget) {
+    const StripPlan lone(wishes, budget);
+    wishes.follows_work = true;
+    const StripPlan following(wishes, budget);
+    CHECK(lone.reserved_bytes() == following.reserved_bytes());
+    return std::pair(lone, following);
+  };
+  const auto [lone, following] = plans(wishes_for(pk::shape(1, 2160, 3840), {4, 4, 0}), plenty);
+  CHECK(lone.count() == 6);
+  CHECK(following.count() == 2);
+  plans(wishes_for(pk::shape(1, 150, 40'000), {1, 1, 0}), {.bytes = 1 << 20, .strips = 8});
 }
 
 TEST_CASE("halos add little to data that is far larger than the budget") {

@@ -15,6 +15,7 @@ struct Summary {
   int wide = 0;            ///< how many ops count their taps at run time
   int work = 0;            ///< a rough count of the operations on each pixel
   bool volumetric = false;
+  bool has_users_map = false;
 };
 
 constexpr Summary combine(const Summary& a, const Summary& b, const Reach& reach) {
@@ -25,12 +26,16 @@ constexpr Summary combine(const Summary& a, const Summary& b, const Reach& reach
           .spatial = a.spatial + b.spatial,
           .wide = a.wide + b.wide,
           .work = a.work + b.work,
-          .volumetric = a.volumetric || b.volumetric};
+          .volumetric = a.volumetric || b.volumetric,
+          .has_users_map = a.has_users_map || b.has_users_map};
 }
 
 template <class Op>
 consteval Summary summarise_op() {
-  Summary op{.spatial = Op::kind == Kind::point ? 0 : 1, .wide = FixedOp<Op> ? 0 : 1, .volumetric = Op::volumetric};
+  Summary op{.spatial = Op::kind == Kind::point ? 0 : 1,
+             .wide = FixedOp<Op> ? 0 : 1,
+             .volumetric = Op::volumetric,
+             .has_users_map = Op::is_users};
   if constexpr (FixedOp<Op>) {
     op.reach = Op::reach;
     op.widest = Op::reach.y;

@@ -127,7 +127,7 @@ auto reduce(const DeviceView<const P, N>& first, const DeviceView<const P, N>& s
   Result result;
   check(cudaMemcpyAsync(&result, on_device.data(), sizeof result, cudaMemcpyDeviceToHost, call.stream()),
         "fetching a reduction's result");
-  if (call.limits().reads_pageable) call.wait();  // otherwise a copy to pageable memory has waited
+  call.finish();
   return result;
 }
 

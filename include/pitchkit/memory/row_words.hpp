@@ -8,8 +8,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <pitchkit/core/divisor.hpp>
 #include <pitchkit/memory/byte_copy.hpp>
+#include <pitchkit/runtime/divisor.hpp>
 
 namespace pitchkit::detail {
 

@@ -81,9 +81,9 @@ class GpuLane {
 
   void make_room(const Task& task) {
     const StripPlan& plan = task.plan();
-    if (plan.device_bytes() > device_.slot_bytes) {
+    if (plan.reserved_bytes() > device_.slot_bytes) {
       for (const Slot& slot : slots_) slot.stream.synchronize();
-      device_.grow(plan.device_bytes(), most_slot_bytes_, allocate_device);
+      device_.grow(plan.reserved_bytes(), most_slot_bytes_, allocate_device);
     }
     if (task.is_staged() && plan.plane_bytes() > pinned_.slot_bytes) {
       pinned_.grow(plan.plane_bytes(), most_slot_bytes_, allocate_pinned);

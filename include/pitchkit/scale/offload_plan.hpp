@@ -31,7 +31,7 @@ struct StripWishes {
   Footprint destinations{};
   Footprint scratch{};        ///< of images with padded rows, none larger than the source
   bool is_staged = false;     ///< threads carry some of the data through pinned memory
-  bool follows_work = false;  ///< its first upload overlaps with an earlier task
+  bool follows_work = false;  ///< an earlier task is under way
 };
 
 /// The device memory that the strips of one GPU may take.
@@ -52,12 +52,15 @@ class StripPlan {
  public:
   /// Throws `OutOfMemory`, with the budget that would do, if not even the thinnest strips fit.
   StripPlan(const StripWishes& wishes, const StripBudget& budget) : wishes_(wishes), tile_(region().extent()) {
-    cut_for_speed();
+    cut_long_rows();
+    cut_to(wanted_bytes(true));
     while (device_bytes() > budget.bytes / budget.strips) {
       if (halve()) continue;
       fail<OutOfMemory>("Offload: a budget of ", budget.bytes, " bytes is too small for strips of ", tile_,
                         " with their halos: it needs ", device_bytes() * budget.strips);
     }
+    reserved_bytes_ = device_bytes();
+    if (!wishes.follows_work) cut_to(wanted_bytes(false));
     for (int axis = 0; axis < 3; ++axis) {
       counts_[axis] = ceil_div(along(region(), axis).size(), tile_[axis]);
       tile_[axis] = ceil_div(along(region(), axis).size(), counts_[axis]);
@@ -77,6 +80,9 @@ class StripPlan {
     padded.width = round_up(padded.width, 128);
     return plane_bytes() + round_up(wishes_.scratch.bytes(padded), Footprint::alignment);
   }
+
+  /// At least `device_bytes()`, and the same whether or not the task follows work, so that timing grows no buffer.
+  [[nodiscard]] std::int64_t reserved_bytes() const { return reserved_bytes_; }
 
   [[nodiscard]] Strip operator[](std::int64_t index) const {
     Range own[3];
@@ -120,23 +126,32 @@ class StripPlan {
     return held;
   }
 
-  /// The first upload and the last download overlap with nothing, so strips should be small; but each costs some 15
-  /// microseconds of calls and 3 of the bus, and a staged one two rounds of the copying threads. The sizes are the best
-  /// on an H100.
-  void cut_for_speed() {
+  [[nodiscard]] std::int64_t pixel_bytes() const {
+    return max(wishes_.sources.pixel_bytes, wishes_.destinations.pixel_bytes);
+  }
+
+  /// Of a strip. A lone task's first upload and last download overlap with nothing, so its strips should be small; but
+  /// each costs some 15 microseconds of calls and 3 of the bus, and a staged one two rounds of the copying threads. The
+  /// sizes are the best on an H100.
+  [[nodiscard]] std::int64_t wanted_bytes(bool follows_work) const {
     constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
-    const std::int64_t pixel_bytes = max(wishes_.sources.pixel_bytes, wishes_.destinations.pixel_bytes);
-    const std::int64_t all = element_count(tile_) * pixel_bytes;
-    const std::int64_t wanted =
-        wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
-                          : clamp(ceil_div(all, wishes_.follows_work ? 2 : 6), 3 * mebibyte / 4, 8 * mebibyte);
-    // Very long rows would make strips that are mostly halo. Parts of them copy as fast.
-    const std::int64_t row_part = max(ceil_div(std::int64_t{16} << 10, pixel_bytes), 32 * reach(x_axis));
-    if (wanted / (tile_.width * pixel_bytes) < 32 * wishes_.reach.y && !holds_all_of(x_axis)) {
+    const std::int64_t all = element_count(region().extent()) * pixel_bytes();
+    return wishes_.is_staged ? clamp(ceil_div(all, 3), mebibyte, 4 * mebibyte)
+                             : clamp(ceil_div(all, follows_work ? 2 : 6), 3 * mebibyte / 4, 8 * mebibyte);
+  }
+
+  /// Very long rows would make strips that are mostly halo. Parts of them copy as fast.
+  void cut_long_rows() {
+    const std::int64_t row_part = max(ceil_div(std::int64_t{16} << 10, pixel_bytes()), 32 * reach(x_axis));
+    if (wanted_bytes(false) / (tile_.width * pixel_bytes()) < 32 * wishes_.reach.y && !holds_all_of(x_axis)) {
       tile_.width = ceil_div(tile_.width, max<std::int64_t>(tile_.width / row_part, 1));
     }
+  }
+
+  /// Makes the strips no larger.
+  void cut_to(std::int64_t wanted) {
     for (int axis = 0; axis < 3 && can_cut(axis); ++axis) {
-      const std::int64_t layer = element_count(tile_) / tile_[axis] * pixel_bytes;
+      const std::int64_t layer = element_count(tile_) / tile_[axis] * pixel_bytes();
       const std::int64_t thinnest = 8 * reach(axis);  // the halos then add at most a quarter
       tile_[axis] = min(tile_[axis], max(ceil_div(wanted, layer), thinnest));
       if (layer <= wanted && tile_[axis] * layer < 2 * wanted) return;
@@ -156,6 +171,7 @@ class StripPlan {
   StripWishes wishes_;
   Extent<3> tile_;    ///< the size of the largest strip
   Extent<3> counts_;  ///< of strips along each axis
+  std::int64_t reserved_bytes_ = 0;
 };
 
 }  // namespace pitchkit::detail

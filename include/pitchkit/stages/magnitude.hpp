@@ -11,6 +11,7 @@ namespace pitchkit {
 class Magnitude {
  public:
   static constexpr const char* name = "magnitude";
+  static constexpr bool is_built_in = true;
 
   template <class In>
   PITCHKIT_HOST_DEVICE auto operator()(const In& pixel) const {
@@ -84,6 +85,7 @@ class Magnitude {
 /// The functor of `magnitude_l1()`.
 struct MagnitudeL1 {
   static constexpr const char* name = "magnitude_l1";
+  static constexpr bool is_built_in = true;
 
   template <class In>
   PITCHKIT_HOST_DEVICE auto operator()(const In& pixel) const {

@@ -61,6 +61,8 @@ struct OpBase : Bordered {
   static constexpr bool symmetric = false;
   /// See `StencilOp`.
   static constexpr bool is_correlation = false;
+  /// Whether it is a `map` of a user's function.
+  static constexpr bool is_users = false;
   /// Whether `to_sample` halves its values.
   static constexpr bool halves = false;
   /// Whether the op reads along z, and so needs a volume.

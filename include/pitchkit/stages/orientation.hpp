@@ -10,6 +10,7 @@ namespace pitchkit {
 class Orientation {
  public:
   static constexpr const char* name = "orientation";
+  static constexpr bool is_built_in = true;
 
   template <class In>
   PITCHKIT_HOST_DEVICE auto operator()(const In& pixel) const {

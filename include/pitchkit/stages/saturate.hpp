@@ -9,6 +9,7 @@ namespace pitchkit {
 template <class T>
 struct Saturate {
   static constexpr const char* name = "saturate";
+  static constexpr bool is_built_in = true;
 
   template <Pixel P>
   PITCHKIT_HOST_DEVICE auto operator()(const P& pixel) const {

@@ -9,6 +9,7 @@ namespace pitchkit {
 /// The functor of `scale`.
 struct Scale {
   static constexpr const char* name = "scale";
+  static constexpr bool is_built_in = true;
 
   template <Pixel P>
   PITCHKIT_HOST_DEVICE auto operator()(const P& pixel) const {

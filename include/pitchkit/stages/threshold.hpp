@@ -12,6 +12,7 @@ template <Scalar T>
 class Threshold {
  public:
   static constexpr const char* name = "threshold";
+  static constexpr bool is_built_in = true;
 
   Threshold(double level, T above, T otherwise)
       : level_(level), float_level_(static_cast<float>(level)), above_(above), otherwise_(otherwise) {

@@ -9,6 +9,7 @@ namespace pitchkit {
 /// The functor of `to_gray()`.
 struct ToGray {
   static constexpr const char* name = "to_gray";
+  static constexpr bool is_built_in = true;
 
   template <Pixel P>
   PITCHKIT_HOST_DEVICE scalar_t<P> operator()(const P& pixel) const {

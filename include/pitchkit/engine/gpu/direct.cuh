@@ -31,12 +31,12 @@ consteval int filter_position(std::type_identity<Chain<Ops...>> /*chain*/) {
 template <class Ops>
 inline constexpr int filter_at = filter_position(std::type_identity<Ops>{});
 
-/// A user's stencil never takes it. In the walk, neighbouring pixels may share a product, which changes what the
+/// A user's function never takes it. In the walk, neighbouring pixels may share a product, which changes what the
 /// compiler contracts, and no result may depend on an image's size.
 template <class Ops, class Op = member_t<filter_at<Ops>, Ops>>
 inline constexpr bool can_run_directly =
-    summary<Ops>.spatial == 1 && max(reach_x<Ops>, reach_y<Ops>) <= direct_tuning.max_reach &&
-    (Op::kind == Kind::separable || Op::is_correlation);
+    summary<Ops>.spatial == 1 && !summary<Ops>.has_users_map &&
+    max(reach_x<Ops>, reach_y<Ops>) <= direct_tuning.max_reach && (Op::kind == Kind::separable || Op::is_correlation);
 
 template <class Op, class Window>
 PITCHKIT_DEVICE typename Op::Out filter_window(const Op& op, const Window& window) {

@@ -8,6 +8,9 @@
 namespace pitchkit::detail::gpu {
 inline namespace PITCHKIT_KERNEL_ABI {
 
+static_assert(direct_tuning.most_separable_taps <= 48,
+              "an 8-bit mean is summed in floats here, and must round as `band`'s exact sum does");
+
 template <class Op>
 struct DirectFilter {
   using In = typename Op::In;
@@ -109,6 +112,7 @@ __global__ void __launch_bounds__(Filter::threads) direct_filter_kernel(const __
     sum = fold_taps<Fold>(taps + filter.height, filter.width, columns + own);
   } else {
     sum = fold_taps<Fold>(taps, filter.tap_count(), tile + own);
+    sum = Fold::step(Sample{0}, Sample{1}, sum);  // as the row of one tap in `wide_kernel`, which makes -0 into 0
   }
   const auto sample = static_cast<int>((blockIdx.x * warp_size) + threadIdx.x);
   const auto y = static_cast<int>((blockIdx.y * Filter::rows) + threadIdx.y);
@@ -153,7 +157,8 @@ bool filter_directly(const GpuCall& call, const Op& op, const Work& job, std::in
         Filter::rows * (Filter::is_separable ? (line * height) + (warp_size * width) : warp_size * width * height);
     const int loads = (direct_tuning.setup_loads * samples) + folds;
     if (!Filter::is_separable) most_loads *= direct_tuning.general_allowance;
-    const std::size_t bytes = (samples + (Filter::rows * line)) * sizeof(typename Op::Sample);
+    const std::size_t bytes =
+        (samples + (Filter::is_separable ? Filter::rows * line : 0)) * sizeof(typename Op::Sample);
     if (element_count(blocks) > most_loads / loads || bytes > direct_tuning.most_shared_bytes) return false;
     const auto frame = direct_frame(job.frame, op.border, op.reach());
     if (!frame) return false;

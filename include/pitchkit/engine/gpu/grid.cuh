@@ -1,8 +1,8 @@
 // Grids of tiles, free of CUDA's limits on the second and third dimensions.
 #pragma once
 
-#include <pitchkit/core/divisor.hpp>
 #include <pitchkit/engine/job.hpp>
+#include <pitchkit/runtime/divisor.hpp>
 #include <pitchkit/runtime/launch.cuh>
 
 namespace pitchkit::detail::gpu {

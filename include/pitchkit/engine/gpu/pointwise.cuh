@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(pointwise_threads)
   const auto x_of = [&](int run) {
     return ((((std::int64_t{tile.x} * Runs) + run) * blockDim.x) + threadIdx.x) * Pixels - lead;
   };
-  await_prior_work(Pixels * Runs > 4);
+  constexpr bool is_short_lived = Runs == 1 && Pixels <= 4;
+  await_prior_work(!is_short_lived);
   if (y >= size.height || x_of(0) >= width) return;
 
   const auto inputs = make_run<Runs>([&](int run) {
@@ -82,15 +83,17 @@ void launch_pointwise(const GpuCall& call, const Ops& ops, const Work& job) {
          {grid.blocks(), block}, grid, shape(size.height, size.width), job.sources, job.destinations, ops);
 }
 
-/// Work of at most `direct_loads` ends sooner in short runs, which take more threads and fewer instructions.
+/// A small image ends sooner in short runs, which take more threads and fewer instructions. A user's function has one
+/// kernel for all sizes, for the reason given at `can_run_directly`.
 template <class Ops, class Work>
 void pointwise(const GpuCall& call, const Ops& ops, const Work& whole, int direct_loads) {
   constexpr PlaneBytes bytes = plane_bytes(std::type_identity<Work>{});
   constexpr int pixels = widest_run(bytes, 16);
   constexpr int runs = clamp(32 / (pixels * bytes.sources), 1, 4);
   const Work job = with_rows_joined(whole);
-  if (element_count(job.frame.region.extent()) <= direct_loads / direct_tuning.setup_loads) {
-    return launch_pointwise<min(pixels, 4), 1>(call, ops, job);
+  if constexpr (!summary<Ops>.has_users_map) {
+    const bool is_small = element_count(job.frame.region.extent()) <= direct_loads / direct_tuning.setup_loads;
+    if (is_small) return launch_pointwise<min(pixels, 4), 1>(call, ops, job);
   }
   launch_pointwise<pixels, runs>(call, ops, job);
 }

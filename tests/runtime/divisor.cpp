@@ -1,4 +1,4 @@
-#include <pitchkit/core/divisor.hpp>
+#include <pitchkit/runtime/divisor.hpp>
 #include <random>
 
 #include "support/catch.hpp"
