@@ -39,6 +39,7 @@ TAG_OPTIONS = {
         "[errors]": {"--report-api-errors": "no"},
         "[abandons]": {"--report-api-errors": "no", "--leak-check": "no"},
     },
+    "racecheck": {"[shared-stream]": {"--force-synchronization-limit": "1"}},
     "initcheck": {tag: {"--check-api-memory-access": "no"} for tag in ("[padding]", "[unwritten]")},
 }
 LEFT_OUT = {
@@ -46,7 +47,6 @@ LEFT_OUT = {
     "[endurance]": (list(GPU_TOOLS), "it is too long; a shorter test has the same calls"),
     "[large]": (["racecheck"], "its arrays are too large; smaller tests have the same kernels"),
     "[two-contexts]": (["initcheck"], "the tool does not see what another context wrote"),
-    "[graphs-on-threads]": (["racecheck"], "the tool hangs when threads launch graphs side by side"),
     "[fork]": (["thread"], "the tool cannot follow threads that start after a fork"),
 }
 

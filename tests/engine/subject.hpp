@@ -14,12 +14,13 @@ namespace pk = pitchkit;
 enum class Backend : std::uint8_t { cpu, gpu };
 
 /// Declares one test for each back end. The body has a `backend`.
-#define TEST_ON_BOTH(name) TEST_ON_BOTH_AT(name, __LINE__)
-#define TEST_ON_BOTH_AT(name, line) TEST_ON_BOTH_AS(name, line)
-#define TEST_ON_BOTH_AS(name, line)                                     \
-  static void body_##line(Backend backend);                             \
-  TEST_CASE(name " on the CPU") { body_##line(Backend::cpu); }          \
-  TEST_CASE(name " on the GPU", "[gpu]") { body_##line(Backend::gpu); } \
+#define TEST_ON_BOTH(name) TAGGED_TEST_ON_BOTH(name, "")
+#define TAGGED_TEST_ON_BOTH(name, gpu_tags) TEST_ON_BOTH_AT(name, gpu_tags, __LINE__)
+#define TEST_ON_BOTH_AT(name, gpu_tags, line) TEST_ON_BOTH_AS(name, gpu_tags, line)
+#define TEST_ON_BOTH_AS(name, gpu_tags, line)                                    \
+  static void body_##line(Backend backend);                                      \
+  TEST_CASE(name " on the CPU") { body_##line(Backend::cpu); }                   \
+  TEST_CASE(name " on the GPU", "[gpu]" gpu_tags) { body_##line(Backend::gpu); } \
   static void body_##line(Backend backend)
 
 struct Format {

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <pitchkit/memory/byte_copy.hpp>
-#include <pitchkit/runtime/divisor.hpp>
 
 namespace pitchkit::detail {
 
@@ -90,9 +89,10 @@ struct RowGrid {
     }
     const std::int64_t step = strides & -strides;  // rows start at multiples of this from each other
     const std::int64_t latest_start = row_word_bytes - step + (reinterpret_cast<std::intptr_t>(dst) & (step - 1));
-    word_threads = ceil_div((is_by_unit ? 0 : latest_start) + row_bytes, bytes_per_thread);
-    threads_per_row = Divisor<std::uint64_t>(word_threads + ends.threads);
-    threads = threads_per_row.value() * static_cast<std::uint64_t>(copy.rows());
+    threads_per_row =
+        static_cast<std::uint64_t>(ceil_div((is_by_unit ? 0 : latest_start) + row_bytes, bytes_per_thread)) +
+        ends.threads;
+    threads = threads_per_row * static_cast<std::uint64_t>(copy.rows());
   }
 
   [[nodiscard]] PITCHKIT_HOST_DEVICE Position position(std::uint64_t row) const {
@@ -126,10 +126,9 @@ struct RowGrid {
   int rank;
   bool is_by_unit;
   RowEnds ends;
-  std::int64_t word_threads = 0;  ///< of a row, beside those for its ends
-  Divisor<std::uint64_t> threads_per_row;
-  std::uint64_t threads = 0;
   CopyAxis axes[max_rank]{};
+  std::uint64_t threads_per_row = 0;
+  std::uint64_t threads = 0;
 };
 
 /// The source of a plain copy.
@@ -174,11 +173,11 @@ PITCHKIT_HOST_DEVICE void write_units(const Row& row, std::byte* dst, std::int64
 /// The work of one thread below `grid.threads`. All rows' addresses and lengths are multiples of `Unit`.
 template <class Unit, class Source>
 PITCHKIT_HOST_DEVICE void write_row_words(const RowGrid& grid, const Source& source, std::uint64_t thread) {
-  const auto [row_index, in_row] = grid.threads_per_row.divide(thread);
+  const std::uint64_t row_index = thread / grid.threads_per_row;
   const RowGrid::Position at = grid.position(row_index);
   const auto& row = source.row(grid, at);
   std::byte* const dst = grid.dst_row(at);
-  const auto column = static_cast<std::int64_t>(in_row);
+  const auto column = static_cast<std::int64_t>(thread - (row_index * grid.threads_per_row));
   if (std::same_as<Unit, RowWord> || grid.is_by_unit) {
     const std::int64_t x = column * std::int64_t{sizeof(Unit)};
     return store_aligned(dst + x, row.template unit<Unit>(x));
@@ -189,11 +188,12 @@ PITCHKIT_HOST_DEVICE void write_row_words(const RowGrid& grid, const Source& sou
     };
     std::int64_t x = (column * row_word_bytes) - past_alignment(0);
     std::int64_t end = grid.row_bytes;
+    const std::int64_t word_threads = static_cast<std::int64_t>(grid.threads_per_row) - grid.ends.threads;
     if (Source::takes_several_words && sizeof(Unit) < 4 && grid.ends.threads > 0) {
       const std::int64_t begin = grid.ends.head + (-past_alignment(grid.ends.head) & (row_word_bytes - 1));
       end -= grid.ends.tail + past_alignment(end - grid.ends.tail);
-      if (column >= grid.word_threads) {
-        x = (column - grid.word_threads) * std::int64_t{sizeof(Unit)};
+      if (column >= word_threads) {
+        x = (column - word_threads) * std::int64_t{sizeof(Unit)};
         if (x >= begin) x += end - begin;
         if (x < grid.row_bytes) store_aligned(dst + x, row.template unit<Unit>(x));
         return;
@@ -209,7 +209,7 @@ PITCHKIT_HOST_DEVICE void write_row_words(const RowGrid& grid, const Source& sou
                                                                min(x + row_word_bytes, end));
       }
       if (!Source::takes_several_words) return;
-      x += grid.word_threads * row_word_bytes;
+      x += word_threads * row_word_bytes;
     }
   }
 }

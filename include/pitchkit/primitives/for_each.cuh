@@ -24,7 +24,7 @@ __global__ void for_each_kernel(const Extent<3> size, const Index origin, const 
   const Index first = thread_index<3>();
   Index at{first.x + (std::int64_t{blockIdx.x} * blockDim.x * (each - 1)) + (each > 1 ? threadIdx.x & -gap : 0),
            origin.y + first.y, origin.z + first.z};
-  await_prior_work(false);
+  await_prior_work(each > 2);
   if (at.y >= size.height || at.z >= size.depth) return;
 #pragma unroll 1
   for (int k = 0; k < each && at.x < size.width; ++k) {

@@ -6,34 +6,31 @@
 
 namespace pitchkit::detail {
 
-/// Divides by one multiplication. Both numbers must leave the highest bit of `Unsigned` clear.
-template <class Unsigned>
+/// Divides by one multiplication. Both numbers must be below 2^31.
 class Divisor {
-  static constexpr int bits = std::numeric_limits<Unsigned>::digits;
-  using Product = std::conditional_t<bits == 32, std::uint64_t, __uint128_t>;
-
  public:
   struct Result {
-    Unsigned quotient;
-    Unsigned remainder;
+    unsigned quotient;
+    unsigned remainder;
   };
 
-  explicit Divisor(Unsigned value = 1)
+  explicit Divisor(unsigned value)
       : value_(value),
         shift_(std::bit_width(value - 1)),
-        factor_(static_cast<Unsigned>(((Product{1} << (bits - 1 + shift_)) + value - 1) / value)) {}
+        factor_(static_cast<unsigned>(((std::uint64_t{1} << (31 + shift_)) + value - 1) / value)) {}
 
-  [[nodiscard]] PITCHKIT_HOST_DEVICE Unsigned value() const { return value_; }
+  [[nodiscard]] PITCHKIT_HOST_DEVICE unsigned value() const { return value_; }
 
-  [[nodiscard]] PITCHKIT_HOST_DEVICE Result divide(Unsigned number) const {
-    const Unsigned quotient = static_cast<Unsigned>((Product{factor_} * (2 * number)) >> bits) >> shift_;
+  [[nodiscard]] PITCHKIT_HOST_DEVICE Result divide(unsigned number) const {
+    const unsigned twice = 2 * number;
+    const unsigned quotient = static_cast<unsigned>((std::uint64_t{factor_} * twice) >> 32U) >> shift_;
     return {quotient, number - (quotient * value_)};
   }
 
  private:
-  Unsigned value_;
+  unsigned value_;
   unsigned shift_;
-  Unsigned factor_;
+  unsigned factor_;
 };
 
 }  // namespace pitchkit::detail

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(Line, 65536 / Line / Passes::registers)
   __shared__ typename Passes::Storage storage;
   const auto& [image, region, placement] = job.frame;
   const BandShape& shape = job.shape;
-  const TileGrid::Tile tile = grid.tile();
+  const TileGrid::Tile tile = grid.lasting_tile();
   const std::int64_t x = std::int64_t{tile.x} * shape.width;
   const auto samples = static_cast<int>(min<std::int64_t>(shape.width, (region.x.size() * channels) - x));
   const int top = tile.y * job.rows;

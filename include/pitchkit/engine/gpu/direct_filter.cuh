@@ -28,8 +28,8 @@ struct DirectFilter {
   Vec<scalar_t<In>, channels> outside;  ///< what a constant border gives
   int width;                            ///< of the filter
   int height;
-  Divisor<unsigned> line;  ///< the samples across a tile
-  int dropped_bits = 0;    ///< for `between_passes`
+  Divisor line;          ///< the samples across a tile
+  int dropped_bits = 0;  ///< for `between_passes`
   /// A general kernel's, column by column; or else those along y and then those along x.
   Sample taps[most_taps]{};
 
@@ -163,13 +163,9 @@ bool filter_directly(const GpuCall& call, const Op& op, const Work& job, std::in
     const auto frame = direct_frame(job.frame, op.border, op.reach());
     if (!frame) return false;
 
-    Filter filter{*frame,
-                  job.sources.first,
-                  job.destinations.first,
-                  op.border.template value<decltype(filter.outside)>(),
-                  width,
-                  height,
-                  Divisor<unsigned>(line)};
+    Filter filter{
+        *frame, job.sources.first, job.destinations.first, op.border.template value<decltype(filter.outside)>(), width,
+        height, Divisor(line)};
     copy_taps(op, filter);
     launch(call, direct_filter_kernel<Op>,
            {dim3(blocks.width, blocks.height, blocks.depth), dim3(warp_size, Filter::rows), bytes}, filter);

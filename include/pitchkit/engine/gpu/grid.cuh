@@ -28,9 +28,12 @@ class TileGrid {
   [[nodiscard]] bool leaves_room(int resident) const { return count_ <= static_cast<unsigned>(resident / 2); }
 
   [[nodiscard]] PITCHKIT_DEVICE Tile tile() const {
-    const auto [row, x] = across_.divide(blockIdx.x);
-    const auto [z, y] = down_.divide(row);
-    return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+    return tile([](const Divisor& divisor, unsigned number) { return divisor.divide(number).quotient; });
+  }
+
+  /// The same by slow divisions, which the assembler does not repeat in a kernel's loop to save registers.
+  [[nodiscard]] PITCHKIT_DEVICE Tile lasting_tile() const {
+    return tile([](const Divisor& divisor, unsigned number) { return number / divisor.value(); });
   }
 
  private:
@@ -41,9 +44,17 @@ class TileGrid {
     return static_cast<unsigned>(count);
   }
 
+  template <class Quotient>
+  [[nodiscard]] PITCHKIT_DEVICE Tile tile(Quotient quotient) const {
+    const unsigned row = quotient(across_, blockIdx.x);
+    const unsigned z = quotient(down_, row);
+    return {static_cast<int>(blockIdx.x - (row * across_.value())), static_cast<int>(row - (z * down_.value())),
+            static_cast<int>(z)};
+  }
+
   unsigned count_;
-  Divisor<unsigned> across_;
-  Divisor<unsigned> down_;
+  Divisor across_;
+  Divisor down_;
 };
 
 /// The first images of a stack.
