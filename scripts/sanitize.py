@@ -52,7 +52,7 @@ LEFT_OUT = {
 
 
 class Turn(IntEnum):
-    """Processes take turns on the GPU. Beside long kernels, a test that often waits for it takes 50 times as long."""
+    """Processes take turns on the GPU. Beside others, a test that often waits for it takes 50 times as long."""
 
     ORDINARY = 0
     ALONE = 1
@@ -104,7 +104,7 @@ def shards_of(program: Path, tool: str, names: re.Pattern[str]) -> list[Shard]:
             tests = [other for other in tests if other != test]
 
     tagged = {tag: tests_of(program, tag) for tag in TAG_OPTIONS.get(tool, {})}
-    alone = tests_of(program, "[alone]")
+    alone = tests_of(program, "[alone],[many-waits]")
     long_kernels = tests_of(program, "[large],[long-kernels]")
     groups: dict[tuple[tuple[str, ...], Turn], list[str]] = {}
     for test in tests:

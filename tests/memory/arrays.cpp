@@ -260,7 +260,7 @@ TEST_CASE("staging outlasts contexts, whoever destroys them", "[gpu][abandons]")
   }
 }
 
-TEST_CASE("staging keeps to its limits under many threads", "[gpu]") {
+TEST_CASE("staging keeps to its limits under many threads", "[gpu][many-waits]") {
   const auto limits = GENERATE(pk::StagingLimits{1, 0}, pk::StagingLimits{2, 20U << 20}, pk::StagingLimits{});
   pk::set_staging_limits(limits);
   std::atomic<int> right = 0;

@@ -113,7 +113,7 @@ TEST_CASE("Offload takes a volume through fused steps", "[gpu]") {
   check_borders<OnGpu<>, float>(pk::repeat<2>(pk::stencil3d<float, 1>(Drift{})), pk::shape(21, 19, 70));
 }
 
-TEST_CASE("Offload spreads strips over a GPU that is listed three times", "[gpu]") {
+TEST_CASE("Offload spreads strips over a GPU that is listed three times", "[gpu][many-waits]") {
   check_spreading({0, 0, 0});
   check_borders<OnGpu<0, 0, 0>>(edges, pk::shape(90, 1001));
 }
@@ -166,7 +166,7 @@ TEMPLATE_TEST_CASE("frames in flight are right, also as they grow, and then allo
   CHECK((pinned == 0) == std::same_as<TestType, pk::Pinned>);
 }
 
-TEST_CASE("threads share an Offload, whose end finishes their work", "[gpu]") {
+TEST_CASE("threads share an Offload, whose end finishes their work", "[gpu][many-waits]") {
   Frame<pk::Pageable> pageable[4];
   Frame<pk::Pinned> pinned[4];
   pk::Pending pending[4];

@@ -72,13 +72,14 @@ TEST_CASE("host slabs give the bits of one array") {
   }
 }
 
-TEST_CASE("slabs on one GPU give the bits of one array, with direct and staged halos", "[gpu][errors][padding]") {
+TEST_CASE("slabs on one GPU give the bits of one array, with direct and staged halos",
+          "[gpu][errors][padding][many-waits]") {
   for (const pk::Transport transport : transports) {
     for (const int count : {1, 2, 3, 7}) Cases{pk::on_devices(std::vector(count, 0), transport)}.all();
   }
 }
 
-TEST_CASE("calls on slabs can be enqueued and captured", "[gpu][padding]") {
+TEST_CASE("calls on slabs can be enqueued and captured", "[gpu][padding][many-waits]") {
   for (const pk::Transport transport : transports) {
     for (const bool captures : {true, false}) Cases{pk::on_devices({0, 0, 0}, transport)}.enqueued(captures);
   }
