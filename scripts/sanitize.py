@@ -39,7 +39,7 @@ TAG_OPTIONS = {
         "[errors]": {"--report-api-errors": "no"},
         "[abandons]": {"--report-api-errors": "no", "--leak-check": "no"},
     },
-    "racecheck": {"[shared-stream]": {"--force-synchronization-limit": "1"}},
+    "racecheck": {"[threads]": {"--force-synchronization-limit": "1"}},
     "initcheck": {tag: {"--check-api-memory-access": "no"} for tag in ("[padding]", "[unwritten]")},
 }
 LEFT_OUT = {

@@ -153,7 +153,7 @@ TEST_ON_BOTH("a row is an image, leading axes are a batch, and nothing is nothin
   });
 }
 
-TAGGED_TEST_ON_BOTH("threads share pipelines, and each may have its own sigma", "[shared-stream][many-waits]") {
+TAGGED_TEST_ON_BOTH("threads share pipelines, and each may have its own sigma", "[threads][many-waits]") {
   with_arrays_on(backend, [&](auto place) {
     const Host<u8> image = noise(pk::shape(150, 500));
     const auto in = place(image);

@@ -90,7 +90,8 @@ TEST_CASE("wherever a CPU call runs short, it throws, leaks nothing and then wor
   check_failures(host_operations());
 }
 
-TEST_CASE("wherever a GPU call runs short, it throws, leaks nothing and then works", "[gpu][padding][many-waits]") {
+TEST_CASE("wherever a GPU call runs short, it throws, leaks nothing and then works",
+          "[gpu][padding][threads][many-waits]") {
   use_four_threads();
   check_failures(gpu_operations());
 }
