@@ -1,4 +1,6 @@
 // `separable`, `filter2d`, `box`, `erode` and `dilate`.
+#include <cmath>
+
 #include "engine/subject.cuh"
 
 namespace {
@@ -67,6 +69,15 @@ TEST_ON_BOTH("filter2d takes any kernel") {
                   },
                   {.pixels = std::min(30000, 400000 / (width * height))});
   }
+}
+
+TEST_CASE("a sum that underflows has one sign on small and large images", "[gpu]") {
+  const Subject faint = subject<float>(pk::filter2d({{1e-30, 1e-30, 1e-30}}));
+  const Image image = plain::generate({9, 9}, 1, Type::f32, [](int, int, int, int) { return -1e-30; });
+  const double small = apply(faint, Backend::gpu, image).values.front();
+  const double large = apply(faint, Backend::gpu, image, {}, true).values.front();
+  CHECK(small == 0);
+  CHECK(std::signbit(small) == std::signbit(large));
 }
 
 TEST_ON_BOTH("box rounds the mean") {

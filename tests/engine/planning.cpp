@@ -222,3 +222,17 @@ TEST_CASE("a near border agrees with its border") {
     }
   }
 }
+
+TEST_CASE("the windows of a direct filter's results fill its tile") {
+  const pk::detail::DirectTile<false, 3> general{.width = 5, .height = 3};
+  const int last_result = ((general.rows - 1) * general.line()) + general.columns - 1;
+  CHECK(general.offset_of(0) == 0);
+  CHECK(general.offset_of(1) == general.line());
+  CHECK(general.offset_of(3) == 3);
+  CHECK(last_result + general.offset_of(general.taps() - 1) == general.samples() - 1);
+
+  const pk::detail::DirectTile<true, 3> separable{.width = 5, .height = 3};
+  CHECK(separable.column_sums() - 1 + separable.offset_of(separable.height - 1) == separable.samples() - 1);
+  CHECK(separable.offset_of(separable.height) == 0);
+  CHECK(last_result + separable.offset_of(separable.taps() - 1) == separable.column_sums() - 1);
+}

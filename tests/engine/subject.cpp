@@ -194,8 +194,9 @@ class Dice {
 
 }  // namespace
 
-Image apply(const Subject& subject, Backend backend, const Image& image, const plain::Border& border) {
-  return apply_to(subject, backend, image, border, {0, 0, 0, image.size}, [] { return Position{}; });
+Image apply(const Subject& subject, Backend backend, const Image& image, const plain::Border& border,
+            bool as_if_large) {
+  return apply_to(subject, backend, image, border, {0, 0, 0, image.size}, [] { return Position{}; }, as_if_large);
 }
 
 void check_against(const Subject& subject, Backend backend, const Reference& reference, const Trials& trials) {
@@ -234,8 +235,7 @@ void check_against(const Subject& subject, Backend backend, const Reference& ref
     const bool large = backend == Backend::gpu;
     if (large) {
       INFO("by the schedules of a large image");
-      require_close(
-          apply_to(subject, backend, image, border, {0, 0, 0, size}, [] { return Position{}; }, large), whole, 0);
+      require_close(apply(subject, backend, image, border, large), whole, 0);
     }
     INFO("misaligned");
     require_close(apply_to(subject, backend, image, border, {0, 0, 0, size}, anywhere, large), whole, 0);

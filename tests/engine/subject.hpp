@@ -50,8 +50,8 @@ struct Subject {
 };
 
 /// Runs `subject` on the whole of `image`.
-plain::Image apply(const Subject& subject, Backend backend, const plain::Image& image,
-                   const plain::Border& border = {});
+plain::Image apply(const Subject& subject, Backend backend, const plain::Image& image, const plain::Border& border = {},
+                   bool as_if_large = false);
 
 using Reference = std::function<plain::Image(const plain::Image&, const plain::Border&)>;
 

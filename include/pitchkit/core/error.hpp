@@ -45,13 +45,33 @@ class IoError : public Error {
 
 namespace detail {
 
+/// Refers to a value that can be streamed. With it, all messages share one copy of the stream's code.
+class Printable {
+ public:
+  template <class T>
+  explicit Printable(const T& value)
+      : value_(&value), print_([](std::ostream& out, const void* erased) { out << *static_cast<const T*>(erased); }) {}
+  explicit Printable(const char* text)
+      : value_(text), print_([](std::ostream& out, const void* erased) { out << static_cast<const char*>(erased); }) {}
+
+  void print(std::ostream& out) const { print_(out, value_); }
+
+ private:
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+__attribute__((noinline)) inline std::string print_all(std::initializer_list<Printable> parts) {
+  std::ostringstream text;
+  text.exceptions(std::ios::badbit);  // or running out of memory would only cut the text short
+  for (const Printable& part : parts) part.print(text);
+  return text.str();
+}
+
 /// Its arguments, streamed into one string.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.exceptions(std::ios::badbit);  // or running out of memory would only cut the text short
-  (text << ... << parts);
-  return text.str();
+  return print_all({Printable(parts)...});
 }
 
 /// Throws an `Exception` whose message is `parts`, streamed.

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <pitchkit/engine/job.hpp>
+#include <pitchkit/engine/tuning.hpp>
 
 namespace pitchkit::detail {
 
@@ -47,5 +48,35 @@ inline std::optional<DirectFrame> direct_frame(const Frame& frame, const Border&
                      static_cast<int>(region.x.size()),          static_cast<int>(region.y.size()),
                      static_cast<int>(region.z.begin),           border.is_constant()};
 }
+
+/// The samples that one block of a wide filter holds in shared memory, row by row.
+template <bool IsSeparable, int Channels>
+struct DirectTile {
+  static constexpr int columns = 32;  ///< of results, in samples
+  static constexpr int rows = 8;
+
+  int width;  ///< of the filter
+  int height;
+
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int line() const { return columns + ((width - 1) * Channels); }
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int samples() const { return line() * (rows + height - 1); }
+  /// The sums along y, which follow the samples.
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int column_sums() const { return IsSeparable ? line() * rows : 0; }
+
+  /// A general kernel's, column by column; or else those along y and then those along x.
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int taps() const { return IsSeparable ? width + height : width * height; }
+
+  /// From a window's first sample to the one that `tap` weighs.
+  [[nodiscard]] PITCHKIT_HOST_DEVICE int offset_of(int tap) const {
+    if (IsSeparable) return tap < height ? tap * line() : (tap - height) * Channels;
+    return (tap % height * line()) + (tap / height * Channels);
+  }
+
+  /// The block's work, as a number of loads.
+  [[nodiscard]] int loads() const {
+    return (direct_tuning.setup_loads * (samples() + (rows * columns))) + (column_sums() * height) +
+           (rows * columns * (IsSeparable ? width : taps()));
+  }
+};
 
 }  // namespace pitchkit::detail

@@ -38,6 +38,7 @@ struct DirectTuning {
   int most_loads = 11'000'000;   ///< of samples in one launch, or work that takes as long
   int setup_loads = 11;          ///< that take as long as finding a pixel does
   int max_reach = 3;             ///< of an unrolled filter
+  int rows_each = 3;             ///< that a thread takes of its results
   int most_separable_taps = 48;  ///< of a wider one, along both axes together
   int general_allowance = 4;     ///< times `most_loads`, for a wide `filter2d`, whose other kernel is slow to end
   unsigned most_shared_bytes = 44 * 1024;

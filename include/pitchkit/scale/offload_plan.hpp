@@ -132,7 +132,7 @@ class StripPlan {
 
   /// Of a strip. A lone task's first upload and last download overlap with nothing, so its strips should be small; but
   /// each costs some 15 microseconds of calls and 3 of the bus, and a staged one two rounds of the copying threads. The
-  /// sizes are the best on an H100.
+  /// sizes were measured on an H100.
   [[nodiscard]] std::int64_t wanted_bytes(bool follows_work) const {
     constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
     const std::int64_t all = element_count(region().extent()) * pixel_bytes();

@@ -41,10 +41,16 @@ class PipelineTask final : public Task {
 template <class Backend>
 class TaskBuilder {
  public:
+  explicit TaskBuilder(bool follows_work) : wishes_{.follows_work = follows_work} {}
+
   template <class Ops, class Work>
   void add(const Ops& ops, const Work& job) {
-    wishes_ = {.frame = job.frame, .reach = reach_of(ops), .wraps = wraps(ops), .is_staged = wishes_.is_staged};
-    wishes_.scratch = Backend::scratch(ops, job);
+    wishes_ = {.frame = job.frame,
+               .reach = reach_of(ops),
+               .wraps = wraps(ops),
+               .scratch = Backend::scratch(ops, job),
+               .is_staged = wishes_.is_staged,
+               .follows_work = wishes_.follows_work};
     stacks_.frames.push_back(job.frame);
     stacks_.source_count = Work::source_count;
     for_each_member(job.sources, [&](const auto& stack) { add_plane(stack, job.frame.image, wishes_.sources); });
@@ -53,8 +59,7 @@ class TaskBuilder {
   }
 
   template <class Work, class AnyPipeline>
-  std::shared_ptr<Task> build(const AnyPipeline& pipeline, const StripBudget& budget, bool follows_work) && {
-    wishes_.follows_work = follows_work;
+  std::shared_ptr<Task> build(const AnyPipeline& pipeline, const StripBudget& budget) && {
     return std::allocate_shared<PipelineTask<Backend, AnyPipeline, Work>>(
         std::pmr::polymorphic_allocator<>(task_memory()), std::move(stacks_), StripPlan(wishes_, budget), pipeline);
   }
@@ -98,11 +103,10 @@ std::shared_ptr<Task> make_task(const Pipeline<Stages...>& pipeline, const Sourc
   check_request(ops, sources, region_of(source), destinations);
   if (destinations.first.empty()) return nullptr;
 
-  TaskBuilder<Backend> builder;
+  TaskBuilder<Backend> builder(follows_work);
   for_each_job<summary<std::remove_const_t<decltype(ops)>>.volumetric>(
       sources, region_of(source), destinations, [&](const auto& job) { builder.add(ops, job); }, placement_of(source));
-  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(pipeline, budget,
-                                                                                             follows_work);
+  return std::move(builder).template build<typename JobOfViews<Sources, Destinations>::type>(pipeline, budget);
 }
 
 }  // namespace pitchkit::detail

@@ -1,5 +1,6 @@
-// The schedule for one small filter, with any point stages around it, on a small image. A thread reads its pixel's
-// neighbours straight from memory. That wastes loads, but ends 2 us sooner than the shortest row walk.
+// The schedule for one small filter, with any point stages around it, on a small image. A thread takes a few pixels of
+// a column, and reads their neighbours straight from memory. That wastes loads, but ends 2 us sooner than the shortest
+// row walk.
 #pragma once
 
 #include <pitchkit/core/neighbors.hpp>
@@ -14,7 +15,7 @@
 namespace pitchkit::detail::gpu {
 inline namespace PITCHKIT_KERNEL_ABI {
 
-inline constexpr int direct_columns = 32;
+inline constexpr int direct_columns = 32;  ///< of a block's threads
 inline constexpr int direct_rows = 4;
 
 static_assert(direct_tuning.most_loads / (direct_columns * direct_rows * direct_tuning.setup_loads) <= 65535,
@@ -38,14 +39,28 @@ inline constexpr bool can_run_directly =
     summary<Ops>.spatial == 1 && !summary<Ops>.has_users_map &&
     max(reach_x<Ops>, reach_y<Ops>) <= direct_tuning.max_reach && (Op::kind == Kind::separable || Op::is_correlation);
 
+/// The result whose neighbours begin in row `top` of `window`.
 template <class Op, class Window>
-PITCHKIT_DEVICE typename Op::Out filter_window(const Op& op, const Window& window) {
+PITCHKIT_DEVICE typename Op::Out filter_window(const Op& op, const Window& window, int top) {
+  const int y = top + reach_y<Op>;
   if constexpr (Op::kind == Kind::stencil) {
-    return op(typename Op::Neighborhood(&window.pixels[reach_y<Op>].pixels[reach_x<Op>], {}, sizeof window.pixels[0]));
+    return op(typename Op::Neighborhood(&window.pixels[y].pixels[reach_x<Op>], {}, sizeof window.pixels[0]));
   } else {
-    return separable_at(op, [&](int dy, int dx) { return window.pixels[reach_y<Op> + dy].pixels[reach_x<Op> + dx]; });
+    return separable_at(op, [&](int dy, int dx) { return window.pixels[y + dy].pixels[reach_x<Op> + dx]; });
   }
 }
+
+/// What one thread reads.
+template <class Op>
+struct DirectWindow {
+  static constexpr int width = (2 * reach_x<Op>)+1;
+  static constexpr int height = (2 * reach_y<Op>)+direct_tuning.rows_each;
+  /// About one load for each byte that memory must move costs no time.
+  static constexpr int hidden_loads = direct_tuning.rows_each * (sizeof(typename Op::In) + sizeof(typename Op::Out));
+  /// The thread's work. Each pixel has an address to find, and channels to load.
+  static constexpr int loads = (direct_tuning.rows_each * direct_tuning.setup_loads) +
+                               max((width * height * (1 + channels_v<typename Op::In>)) - hidden_loads, 0);
+};
 
 template <class Ops, class Sources, class Destinations>
 __global__ void __launch_bounds__(direct_columns* direct_rows)
@@ -53,20 +68,23 @@ __global__ void __launch_bounds__(direct_columns* direct_rows)
                   const __grid_constant__ Ops ops) {
   using Op = member_t<filter_at<Ops>, Ops>;
   using In = typename Op::In;
+  using Window = DirectWindow<Op>;
   const Op& op = get<filter_at<Ops>>(ops);
   const int x = static_cast<int>((blockIdx.x * direct_columns) + threadIdx.x);
-  const int y = static_cast<int>((blockIdx.y * direct_rows) + threadIdx.y);
+  const int y = static_cast<int>((blockIdx.y * direct_rows) + threadIdx.y) * direct_tuning.rows_each;
   const int left = frame.left + x;
   const int top = frame.top + y;
   const auto window_of = [&](auto pixel_at) {
-    return make_run<(2 * reach_y<Op>)+1>(
-        [&](int j) { return make_run<(2 * reach_x<Op>)+1>([&](int i) -> In { return pixel_at(j, i); }); });
+    return make_run<Window::height>(
+        [&](int j) { return make_run<Window::width>([&](int i) -> In { return pixel_at(j, i); }); });
   };
   await_prior_work(false);
   if (x >= frame.width || y >= frame.height) return;
 
-  const auto columns = make_run<(2 * reach_x<Op>)+1>([&](int i) { return frame.columns.index(left + i); });
-  const auto rows = make_run<(2 * reach_y<Op>)+1>([&](int j) { return frame.rows.index(top + j); });
+  const int bottom = frame.top + frame.height - 1 + (2 * reach_y<Op>);
+  const auto columns = make_run<Window::width>([&](int i) { return frame.columns.index(left + i); });
+  const auto rows = make_run<Window::height>(
+      [&](int j) { return frame.rows.index(j <= 2 * reach_y<Op> ? top + j : min(top + j, bottom)); });
   auto window = window_of([&](int j, int i) {
     const auto source = unpack(sources, [&](const auto&... plane) {
       return joint_row<1>(
@@ -80,11 +98,14 @@ __global__ void __launch_bounds__(direct_columns* direct_rows)
         [&](int j, int i) { return choose(rows[j] == top + j && columns[i] == left + i, window[j][i], constant); });
   }
 
-  const auto result =
-      apply_points<1, filter_at<Ops> + 1>(ops, make_run<1>([&](int /*k*/) { return filter_window(op, window); }));
-  static_for<tuple_size<Destinations>>([&](auto plane) {
-    constexpr int i = decltype(plane)::value;
-    get<i>(destinations).row(blockIdx.z, y)[x] = plane_row<i, tuple_size<Destinations>, 1>(result)[0];
+  static_for<direct_tuning.rows_each>([&](int j) {
+    const auto result =
+        apply_points<1, filter_at<Ops> + 1>(ops, make_run<1>([&](int /*k*/) { return filter_window(op, window, j); }));
+    if (j > 0 && y + j >= frame.height) return;
+    static_for<tuple_size<Destinations>>([&](auto plane) {
+      constexpr int i = decltype(plane)::value;
+      get<i>(destinations).row(blockIdx.z, y + j)[x] = plane_row<i, tuple_size<Destinations>, 1>(result)[0];
+    });
   });
 }
 
@@ -92,10 +113,10 @@ __global__ void __launch_bounds__(direct_columns* direct_rows)
 template <class Ops, class Work>
 bool direct(const GpuCall& call, const Ops& ops, const Work& job, std::int64_t most_loads) {
   if constexpr (can_run_directly<Ops>) {
-    constexpr int loads = direct_tuning.setup_loads + (((2 * reach_x<Ops>)+1) * ((2 * reach_y<Ops>)+1) *
-                                                       channels_v<typename member_t<filter_at<Ops>, Ops>::In>);
+    constexpr int loads = DirectWindow<member_t<filter_at<Ops>, Ops>>::loads;
     const Extent<3> size = job.frame.region.extent();
-    const auto blocks = shape(size.depth, ceil_div(size.height, direct_rows), ceil_div(size.width, direct_columns));
+    const auto blocks = shape(size.depth, ceil_div(size.height, direct_rows * direct_tuning.rows_each),
+                              ceil_div(size.width, direct_columns));
     if (element_count(blocks) > most_loads / (direct_columns * direct_rows * loads)) return false;
     const auto frame = direct_frame(job.frame, get<filter_at<Ops>>(ops).border, reach_of(ops));
     if (!frame) return false;

@@ -18,44 +18,29 @@ struct DirectFilter {
   using Sample = typename Op::Sample;
   static constexpr int channels = channels_v<In>;
   static constexpr bool is_separable = Op::kind == Kind::wide_separable;
-  static constexpr int rows = 8;  ///< of a block, which is a warp wide
-  static constexpr int threads = warp_size * rows;
+  using Tile = DirectTile<is_separable, channels>;
+  static constexpr int threads = Tile::columns * Tile::rows;
   static constexpr int most_taps = is_separable ? direct_tuning.most_separable_taps : threads;
 
   DirectFrame frame;
   Stack<const In> source;
   Stack<typename Op::Out> destination;
   Vec<scalar_t<In>, channels> outside;  ///< what a constant border gives
-  int width;                            ///< of the filter
-  int height;
-  Divisor line;          ///< the samples across a tile
-  int dropped_bits = 0;  ///< for `between_passes`
-  /// A general kernel's, column by column; or else those along y and then those along x.
-  Sample taps[most_taps]{};
-
-  [[nodiscard]] PITCHKIT_HOST_DEVICE int tile_samples() const {
-    return static_cast<int>(line.value()) * (rows + height - 1);
-  }
-
-  [[nodiscard]] PITCHKIT_DEVICE int tap_count() const { return is_separable ? width + height : width * height; }
-
-  /// In a tile, from a window's first sample to the one that tap `k` weighs.
-  [[nodiscard]] PITCHKIT_DEVICE int offset_of(int k) const {
-    const auto down = static_cast<int>(line.value());
-    if (is_separable) return k < height ? k * down : (k - height) * channels;
-    return (k % height * down) + (k / height * channels);
-  }
+  Tile tile;
+  Divisor line;              ///< the tile's
+  int dropped_bits = 0;      ///< for `between_passes`
+  Sample taps[most_taps]{};  ///< in the tile's order
 
   /// Sample `i` of this block's tile. Those that no result weighs repeat others.
   [[nodiscard]] PITCHKIT_DEVICE scalar_t<In> load(int i) const {
     const auto [down, across] = line.divide(i);
-    const auto sample = static_cast<int>((blockIdx.x * warp_size) + across);
-    const int x = frame.left + min(sample / channels, frame.width + width - 2);
-    const int y = frame.top + min(static_cast<int>((blockIdx.y * rows) + down), frame.height + height - 2);
+    const auto sample = static_cast<int>((blockIdx.x * Tile::columns) + across);
+    const int x = frame.left + min(sample / channels, frame.width + tile.width - 2);
+    const int y = frame.top + min(static_cast<int>((blockIdx.y * Tile::rows) + down), frame.height + tile.height - 2);
     const int column = frame.columns.index(x);
     const int row = frame.rows.index(y);
-    const auto value = samples_of(source.row(frame.front + blockIdx.z, row) + column)[sample % channels];
-    return frame.is_constant && (column != x || row != y) ? outside[sample % channels] : value;
+    if (frame.is_constant && (column != x || row != y)) return outside[sample % channels];
+    return samples_of(source.row(frame.front + blockIdx.z, row) + column)[sample % channels];
   }
 };
 
@@ -81,41 +66,43 @@ template <class Op, class Filter = DirectFilter<Op>>
 __global__ void __launch_bounds__(Filter::threads) direct_filter_kernel(const __grid_constant__ Filter filter) {
   using Fold = typename Op::Fold;
   using Sample = typename Op::Sample;
-  const auto thread = static_cast<int>((threadIdx.y * warp_size) + threadIdx.x);
-  const auto line = static_cast<int>(filter.line.value());
-  const int count = filter.tile_samples();
+  using Tile = typename Filter::Tile;
+  const Tile& tile = filter.tile;
+  const auto thread = static_cast<int>((threadIdx.y * Tile::columns) + threadIdx.x);
+  const int count = tile.samples();
   __shared__ PlacedTap<Sample> taps[Filter::most_taps];
-  Sample* const tile = dynamic_shared<Sample>();
-  if (thread < filter.tap_count()) taps[thread] = {filter.taps[thread], filter.offset_of(thread) * int{sizeof(Sample)}};
+  Sample* const samples = dynamic_shared<Sample>();
+  if (thread < tile.taps()) taps[thread] = {filter.taps[thread], tile.offset_of(thread) * int{sizeof(Sample)}};
 
   constexpr int batch = 3;  // loads in flight
   await_prior_work(false);
 #pragma unroll 1
   for (int i = thread; i < count; i += batch * Filter::threads) {
     const auto place = [&](int k) { return i + (k * Filter::threads); };
-    const auto values = make_run<batch>([&](int k) { return filter.load(min(place(k), count - 1)); });
+    const auto values =
+        make_run<batch>([&](int k) { return place(k) < count ? filter.load(place(k)) : scalar_t<typename Op::In>{}; });
     static_for<batch>([&](int k) {
-      if (place(k) < count) tile[place(k)] = convert_scalar<Sample>(values[k]);
+      if (place(k) < count) samples[place(k)] = convert_scalar<Sample>(values[k]);
     });
   }
   __syncthreads();
 
-  const auto own = static_cast<int>((threadIdx.y * line) + threadIdx.x);
+  const auto own = static_cast<int>((threadIdx.y * tile.line()) + threadIdx.x);
   Sample sum;
   if constexpr (Filter::is_separable) {
-    Sample* const columns = tile + count;
+    Sample* const columns = samples + count;
 #pragma unroll 1
-    for (int i = thread; i < Filter::rows * line; i += Filter::threads) {
-      columns[i] = between_passes<Fold>(fold_taps<Fold>(taps, filter.height, tile + i), filter.dropped_bits);
+    for (int i = thread; i < tile.column_sums(); i += Filter::threads) {
+      columns[i] = between_passes<Fold>(fold_taps<Fold>(taps, tile.height, samples + i), filter.dropped_bits);
     }
     __syncthreads();
-    sum = fold_taps<Fold>(taps + filter.height, filter.width, columns + own);
+    sum = fold_taps<Fold>(taps + tile.height, tile.width, columns + own);
   } else {
-    sum = fold_taps<Fold>(taps, filter.tap_count(), tile + own);
+    sum = fold_taps<Fold>(taps, tile.taps(), samples + own);
     sum = Fold::step(Sample{0}, Sample{1}, sum);  // as the row of one tap in `wide_kernel`, which makes -0 into 0
   }
-  const auto sample = static_cast<int>((blockIdx.x * warp_size) + threadIdx.x);
-  const auto y = static_cast<int>((blockIdx.y * Filter::rows) + threadIdx.y);
+  const auto sample = static_cast<int>((blockIdx.x * Tile::columns) + threadIdx.x);
+  const auto y = static_cast<int>((blockIdx.y * Tile::rows) + threadIdx.y);
   if (sample < filter.frame.width * Filter::channels && y < filter.frame.height) {
     samples_of(filter.destination.row(blockIdx.z, y))[sample] = Fold::template finish<scalar_t<typename Op::Out>>(sum);
   }
@@ -132,8 +119,9 @@ void copy_taps(const Op& op, DirectFilter<Op>& filter) {
     filter.dropped_bits = op.taps.dropped_bits;
   } else {
     const double* weight = op.kernel.taps.weights().data();
-    for (int y = 0; y < filter.height; ++y) {
-      for (int x = 0; x < filter.width; ++x) filter.taps[(x * filter.height) + y] = static_cast<Sample>(*weight++);
+    const auto [width, height] = filter.tile;
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) filter.taps[(x * height) + y] = static_cast<Sample>(*weight++);
     }
   }
 }
@@ -143,32 +131,26 @@ template <class Op, class Work>
 bool filter_directly(const GpuCall& call, const Op& op, const Work& job, std::int64_t most_loads) {
   if constexpr (!Op::volumetric) {
     using Filter = DirectFilter<Op>;
-    const int width = (2 * op.reach().x) + 1;
-    const int height = (2 * op.reach().y) + 1;
-    if ((Filter::is_separable ? width + height : std::int64_t{width} * height) > Filter::most_taps) return false;
-    if (Wide<Op>::scratch_images(op) > 0) return false;  // `Wide` would add up pieces, in another order
+    using Tile = typename Filter::Tile;
+    if (!Wide<Op>::takes_one_launch(op)) return false;  // it would add up pieces, in another order
+    const Tile tile{(2 * op.reach().x) + 1, (2 * op.reach().y) + 1};
+    const std::size_t bytes = (tile.samples() + tile.column_sums()) * sizeof(typename Op::Sample);
+    if (tile.taps() > Filter::most_taps || bytes > direct_tuning.most_shared_bytes) return false;
 
     const Extent<3> size = job.frame.region.extent();
     const auto blocks =
-        shape(size.depth, ceil_div(size.height, Filter::rows), ceil_div(size.width * Filter::channels, warp_size));
-    const int line = warp_size + ((width - 1) * Filter::channels);
-    const int samples = line * (Filter::rows + height - 1);
-    const int folds =
-        Filter::rows * (Filter::is_separable ? (line * height) + (warp_size * width) : warp_size * width * height);
-    const int loads = (direct_tuning.setup_loads * samples) + folds;
+        shape(size.depth, ceil_div(size.height, Tile::rows), ceil_div(size.width * Filter::channels, Tile::columns));
     if (!Filter::is_separable) most_loads *= direct_tuning.general_allowance;
-    const std::size_t bytes =
-        (samples + (Filter::is_separable ? Filter::rows * line : 0)) * sizeof(typename Op::Sample);
-    if (element_count(blocks) > most_loads / loads || bytes > direct_tuning.most_shared_bytes) return false;
+    if (element_count(blocks) > most_loads / tile.loads()) return false;
     const auto frame = direct_frame(job.frame, op.border, op.reach());
     if (!frame) return false;
 
     Filter filter{
-        *frame, job.sources.first, job.destinations.first, op.border.template value<decltype(filter.outside)>(), width,
-        height, Divisor(line)};
+        *frame, job.sources.first,   job.destinations.first, op.border.template value<decltype(filter.outside)>(),
+        tile,   Divisor(tile.line())};
     copy_taps(op, filter);
     launch(call, direct_filter_kernel<Op>,
-           {dim3(blocks.width, blocks.height, blocks.depth), dim3(warp_size, Filter::rows), bytes}, filter);
+           {dim3(blocks.width, blocks.height, blocks.depth), dim3(Tile::columns, Tile::rows), bytes}, filter);
   }
   return !Op::volumetric;
 }

@@ -38,10 +38,18 @@ class Wide {
  public:
   Wide(const GpuCall& call, const Op& op) : call_(call), op_(op) {}
 
+  static bool takes_one_launch(const Op& op) {
+    if constexpr (Op::kind == Kind::wide_filter) {
+      return op.kernel.width <= columns_at_once(op.kernel.height);
+    } else {
+      return Op::kind == Kind::wide_separable && folds_both_at_once(op);
+    }
+  }
+
   /// The most that `run` takes in scratch: this many images of `sum_bytes` a pixel, none larger than the source.
   static int scratch_images(const Op& op) {
     if constexpr (Op::kind == Kind::wide_filter) {
-      return op.kernel.width <= columns_at_once(op.kernel.height) ? 0 : 1;
+      return takes_one_launch(op) ? 0 : 1;
     } else {
       return (Op::kind == Kind::wide_separable ? 0 : 1) + (folds_both_at_once(op) ? 0 : 2);
     }
