@@ -202,12 +202,22 @@ TEST_CASE("two-byte taps keep an 8-bit Gaussian of any image within 1") {
   }
 }
 
+namespace {
+
+struct DeclaredForeign {
+  static constexpr bool is_built_in = false;
+  Byte operator()(Byte value) const { return value; }
+};
+
+}  // namespace
+
 TEST_CASE("a chain knows whether it has a user's map") {
   const auto has_one = []<class Stages>(const Stages& /*pipeline*/) {
     return pk::detail::summary<pk::detail::chain_t<Stages, Byte>>.has_users_map;
   };
   CHECK_FALSE(has_one(edges | pk::scale(2) | pk::threshold(3)));
   CHECK(has_one(edges | pk::fork(pk::identity(), pk::map([](Byte value) { return value / 2; }))));
+  CHECK(has_one(pk::map(DeclaredForeign{})));
 }
 
 TEST_CASE("a near border agrees with its border") {

@@ -22,7 +22,7 @@ template <class In, class Out, class Function>
 struct MapOp : OpBase<Kind::point, In, Out> {
   using Invocation = MapCall<Function, In>;
   static constexpr Reach reach{};
-  static constexpr bool is_users = !requires { Function::is_built_in; };
+  static constexpr bool is_users = !requires { requires Function::is_built_in; };
 
   PITCHKIT_CALLS_EITHER_SIDE
   PITCHKIT_HOST_DEVICE Out operator()(const In& pixel) const {
