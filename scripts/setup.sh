@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: installs what is missing, and configures and builds in build/.
+# Sourced by the other scripts: installs what is missing, and configures and builds in build/, or else in
+# PITCHKIT_BUILD_DIR.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build_dir=$root/build
+build_dir=${PITCHKIT_BUILD_DIR:-$root/build}
 
 fail() {
   echo "$(basename "$0"): $*" >&2

@@ -72,7 +72,7 @@ def is_tidy(source: Path, flags: list[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="a build folder with compile_commands.json")
+    parser.add_argument("--build", type=Path, default=ROOT / "build/ci", help="holds compile_commands.json")
     options = parser.parse_args()
     build = options.build.resolve()
     flags, built = compiled_sources(build)
