@@ -129,12 +129,13 @@ DlpackTensor to_dlpack(Source&& source) {
     device.device_id = view.empty() ? current_device() : detail::pointer_facts(view.data()).device;
   }
   if constexpr (takes) holder->owner = std::forward<Source>(source);
-  holder->tensor = {.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
-                    .manager_ctx = holder.get(),
-                    .deleter = [](DLManagedTensorVersioned* self) { delete static_cast<Holder*>(self->manager_ctx); },
-                    .flags = std::is_const_v<typename Given::element_type> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0,
-                    .dl_tensor = {const_cast<P*>(view.data()), device, rank, detail::dlpack_type<P>(), holder->shape,
-                                  holder->strides, 0}};
+  holder->tensor = DLManagedTensorVersioned{
+      .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
+      .manager_ctx = holder.get(),
+      .deleter = [](DLManagedTensorVersioned* self) { delete static_cast<Holder*>(self->manager_ctx); },
+      .flags = std::is_const_v<typename Given::element_type> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0,
+      .dl_tensor = {const_cast<P*>(view.data()), device, rank, detail::dlpack_type<P>(), holder->shape, holder->strides,
+                    0}};
   return DlpackTensor(&holder.release()->tensor);
 }
 

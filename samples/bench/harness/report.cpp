@@ -8,7 +8,7 @@ namespace {
 
 using pk::detail::concat;
 
-std::string fixed(double value, int decimals) { return concat(std::fixed, std::setprecision(decimals), value); }
+std::string fixed(double value, int decimals) { return concat(&std::fixed, std::setprecision(decimals), value); }
 
 /// A CSV field that a spreadsheet reads as the text that it is.
 std::string csv_text(const std::string& text) {
@@ -21,7 +21,7 @@ std::string columns(const std::string& time, const std::string& rate, const std:
 }
 
 std::string table_line(const std::string& name, const std::string& size, const std::string& text) {
-  return concat(std::left, std::setw(44), name, ' ', std::setw(16), size, text, '\n');
+  return concat(&std::left, std::setw(44), name, ' ', std::setw(16), size, text, '\n');
 }
 
 }  // namespace

@@ -168,7 +168,7 @@ class StencilRows final : public Rows<typename Op::Out> {
   const Out* row(std::int64_t z, std::int64_t y, Out* line) override {
     const bool follows = z == next_.z && y == next_.y;
     for (int dy = follows ? Op::reach.y : -Op::reach.y; dy <= Op::reach.y; ++dy) push(z, y + dy);
-    next_ = {.y = y + 1, .z = z};
+    next_ = Index{.y = y + 1, .z = z};
 
     const In* centre = line_at(Op::reach.z, oldest_ + Op::reach.y) + (columns_.begin - input_.line().begin);
 

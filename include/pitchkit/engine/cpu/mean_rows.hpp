@@ -35,7 +35,7 @@ class MeanRows final : public Rows<typename Op::Out> {
       std::fill_n(given, samples, 0);
       for (int dy = -reach_.y; dy < reach_.y; ++dy) accumulate<1>(given, samples_of(input_.row(z, y + dy)), samples);
     }
-    next_ = {.y = y + 1, .z = z};
+    next_ = Index{.y = y + 1, .z = z};
 
     accumulate<1>(given, samples_of(input_.row(z, y + reach_.y)), samples);
     input_.pad(columns_.data(), outside_);
