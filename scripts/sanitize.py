@@ -46,6 +46,7 @@ LEFT_OUT = {
     "[.abort]": (list(GPU_TOOLS), "its kernel traps on purpose"),
     "[endurance]": (list(GPU_TOOLS), "it is too long; a shorter test has the same calls"),
     "[large]": (["racecheck"], "its arrays are too large; smaller tests have the same kernels"),
+    "[contended]": (["racecheck"], "the tool hangs on it; the test of failed allocations has the same calls"),
     "[two-contexts]": (["initcheck"], "the tool does not see what another context wrote"),
     "[fork]": (["thread"], "the tool cannot follow threads that start after a fork"),
 }

@@ -155,7 +155,7 @@ TEST_CASE("a million mixed calls from 8 threads leave memory flat", "[gpu][alone
   check_flat(run_mix(1'000'000, true));
 }
 
-TEST_CASE("all operations are right side by side on 8 threads", "[gpu][padding][threads][many-waits]") {
+TEST_CASE("all operations are right side by side on 8 threads", "[gpu][padding][contended][many-waits]") {
   run_mix(0, true);
 }
 
