@@ -50,7 +50,8 @@ class Printable {
  public:
   template <class T>
   explicit Printable(const T& value)
-      : value_(&value), print_([](std::ostream& out, const void* erased) { out << *static_cast<const T*>(erased); }) {}
+      : value_(static_cast<const void*>(&value)),
+        print_([](std::ostream& out, const void* erased) { out << *static_cast<const T*>(erased); }) {}
   explicit Printable(const char* text)
       : value_(text), print_([](std::ostream& out, const void* erased) { out << static_cast<const char*>(erased); }) {}
 
