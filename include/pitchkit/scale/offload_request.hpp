@@ -45,12 +45,11 @@ class TaskBuilder {
 
   template <class Ops, class Work>
   void add(const Ops& ops, const Work& job) {
-    wishes_ = StripWishes{.frame = job.frame,
-                          .reach = reach_of(ops),
-                          .wraps = wraps(ops),
-                          .scratch = Backend::scratch(ops, job),
-                          .is_staged = wishes_.is_staged,
-                          .follows_work = wishes_.follows_work};
+    wishes_.frame = job.frame;
+    wishes_.reach = reach_of(ops);
+    wishes_.wraps = wraps(ops);
+    wishes_.scratch = Backend::scratch(ops, job);
+    wishes_.sources = wishes_.destinations = Footprint{};
     stacks_.frames.push_back(job.frame);
     stacks_.source_count = Work::source_count;
     for_each_member(job.sources, [&](const auto& stack) { add_plane(stack, job.frame.image, wishes_.sources); });
