@@ -21,7 +21,6 @@ target_compile_options(second_kernels PRIVATE --default-stream=per-thread)
 add_library(linking_main OBJECT main.cpp)
 target_link_libraries(linking_main PUBLIC pitchkit_options)
 target_compile_definitions(linking_main PRIVATE PITCHKIT_SKIP_CODE=${PITCHKIT_SKIP_CODE})
-target_compile_options(linking_main PRIVATE -ffunction-sections)
 
 add_executable(three_files)
 target_link_libraries(three_files PRIVATE second_kernels linking_main first_kernels)
@@ -34,8 +33,16 @@ endforeach()
 
 find_package(Python3 3.9 QUIET)
 if(Python3_FOUND AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "clang")
+  # What a function refers to depends on the compiler and its library, so nvcc's host compiler makes all three objects.
+  add_custom_command(OUTPUT plain_main.o DEPENDS main.cpp DEPFILE plain_main.d VERBATIM COMMAND_EXPAND_LISTS
+                     COMMAND "${CMAKE_CUDA_COMPILER}" "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+                             -std=c++20 "-I${PROJECT_SOURCE_DIR}/include" -DPITCHKIT_SKIP_CODE=${PITCHKIT_SKIP_CODE}
+                             "-Xcompiler=-fPIC,-ffunction-sections$<$<BOOL:${PITCHKIT_CPU}>:,-march=${PITCHKIT_CPU}>"
+                             "$<$<BOOL:${PITCHKIT_NVTX}>:-DPITCHKIT_NVTX>"
+                             -MD -MF plain_main.d -c "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp" -o plain_main.o)
+  add_custom_target(plain_main ALL DEPENDS plain_main.o)
   add_test(NAME "package: symbols" COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/symbols.py"
-           $<TARGET_OBJECTS:linking_main> $<TARGET_OBJECTS:first_kernels> $<TARGET_OBJECTS:second_kernels>)
+           plain_main.o $<TARGET_OBJECTS:first_kernels> $<TARGET_OBJECTS:second_kernels>)
 else()
   pitchkit_skipped_test("package: symbols" "Python and g++")
 endif()

@@ -17,8 +17,7 @@ struct Cases {
   void refusals() const;
 
   /// Only enqueues on GPUs; `captures` replays a graph of it instead.
-  void enqueued(bool captures) const
-    requires(S == pk::Space::device);
+  void enqueued(bool captures) const;
 
   void all() const {
     volumes();
@@ -34,3 +33,7 @@ struct Cases {
 
 template <pk::Space S>
 Cases(pk::Partition<S>) -> Cases<S>;
+
+/// A specialisation, as g++ 12 and 16 give a constrained member different symbols, and nvcc may use the older one.
+template <>
+void Cases<pk::Space::device>::enqueued(bool captures) const;

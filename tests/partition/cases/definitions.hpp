@@ -216,31 +216,3 @@ void Cases<S>::refusals() const {
   CHECK(taller.extent() == pk::Extent<2>{});  // NOLINT(bugprone-use-after-move)
   CHECK_THROWS_WITH(pk::run(twice, taller, image), ContainsSubstring("moved from"));
 }
-
-template <pk::Space S>
-void Cases<S>::enqueued(bool captures) const
-  requires(S == pk::Space::device)
-{
-  constexpr int steps = 9;
-  const pk::Extent<3> extent = pk::shape(100, 200, 300);
-  heat::Solver<double, S> solver(extent, partition);
-  pk::HostArray<double, 3, pk::Pinned> in(extent);
-  pk::HostArray<double, 3, pk::Pinned> out(extent);
-  const pk::Stream stream(cudaStreamNonBlocking);
-  const auto enqueue = [&] {
-    pk::scatter(in, solver.field, stream);
-    solver.advance(steps, stream);
-    pk::gather(solver.field, out, stream);
-  };
-  std::optional<pk::Graph> graph;
-  if (captures) graph.emplace(stream, enqueue);
-  for (const unsigned seed : {1, 2, 3}) {
-    auto whole = cases::random_array<double, 3, S>(extent, seed);
-    decltype(whole) next(extent);
-    pk::copy(whole, in);
-    captures ? graph->launch(stream) : enqueue();
-    for (int i = 0; i < steps; ++i, std::swap(whole, next)) pk::run(heat::step(heat::rate), whole, next);
-    stream.synchronize();
-    if (solver.field.slabs().front().first == 0) CHECK(cases::same_bits(out, whole));
-  }
-}

@@ -86,8 +86,9 @@ class Network {
   }
 
  private:
+  /// Not inlined: where g++ sees the allocation, it warns that its own wrong guesses at a virtual call overrun it.
   template <class T, class... Arguments>
-  T& make(Arguments&&... arguments) {
+  __attribute__((noinline)) T& make(Arguments&&... arguments) {
     auto part = std::make_shared<T>(std::forward<Arguments>(arguments)...);
     parts_.push_back(part);
     return *part;
