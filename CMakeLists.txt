@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(pitchkit VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Pitched arrays and fused image pipelines for CUDA")
 
 option(PITCHKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})

@@ -1,5 +1,13 @@
 # How pitchkit's own tests and samples are compiled. None of it reaches users of the library.
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "The tests and samples need GCC 16, not ${CMAKE_CXX_COMPILER_VERSION}: set CXX. "
+                      "CUDAHOSTCXX names an older one for nvcc alone.")
+endif()
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 20) # the newest that CUDA 12.6 and 13.0 take
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 set(PITCHKIT_CPU "native" CACHE STRING "The -march of the tests and samples; empty for the compiler's default")
 option(PITCHKIT_WARNINGS_AS_ERRORS "Fail on a warning in the tests and samples" OFF)
 
@@ -16,14 +24,12 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     string(REGEX MATCHALL "[0-9]+" default_architectures "${capabilities}")
     list(REMOVE_DUPLICATES default_architectures)
   endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${default_architectures}" CACHE STRING "The GPUs to compile for")
 endif()
 if(NOT DEFINED ENV{CUDACXX}) # CMake itself does not look where the toolkit installs
   find_program(CMAKE_CUDA_COMPILER nvcc PATHS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
 endif()
 enable_language(CUDA)
-if(default_architectures) # only now, as CMake 3.22's trial of them fails with current toolkits
-  set(CMAKE_CUDA_ARCHITECTURES "${default_architectures}" CACHE STRING "The GPUs to compile for" FORCE)
-endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for scripts/tidy.py
 
 add_library(pitchkit_options INTERFACE)

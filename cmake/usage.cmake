@@ -6,10 +6,6 @@ function(pitchkit_add_usage_requirements target)
   set(has_cxx "$<BOOL:$<CXX_COMPILER_ID>>") # where the user's target is, which may have enabled CUDA alone
   target_compile_features(${target} INTERFACE "$<${has_cxx}:cxx_std_20>" cuda_std_20)
   target_compile_options(${target} INTERFACE "$<${nvcc}:--extended-lambda>")
-  if(CMAKE_VERSION VERSION_LESS 3.25.2) # cannot select C++20 for nvcc, and would derive a request from cxx_std_20
-    set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES "")
-    target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:CXX,CUDA>:-std=c++20>")
-  endif()
 
   # CUDA 13 keeps libcu++, CUB and Thrust in a folder that only nvcc searches by itself.
   foreach(directory IN LISTS CUDAToolkit_INCLUDE_DIRS)

@@ -39,11 +39,8 @@ find_nvcc() {
 # prepare [PACKAGE...]: makes sure of nvcc, CMake, the samples' libraries and the named packages.
 prepare() {
   find_nvcc
-  local tool tools=()
-  for tool in cmake make; do
-    command -v "$tool" >/dev/null || tools+=("$tool")
-  done
-  install_missing "${tools[@]}" libstb-dev libcli11-dev "$@"
+  command -v cmake >/dev/null || fail "CMake was not found. Install 4.4 or later, from https://cmake.org/download"
+  install_missing make libstb-dev libcli11-dev "$@"
 }
 
 # configure [CMAKE_OPTION...]

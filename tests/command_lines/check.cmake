@@ -1,7 +1,7 @@
 # Runs PROGRAM with ARGS in a fresh FOLDER that holds a few input files. If OUTCOME is SUCCEEDS, it must exit with 0 and
 # its standard output must match EXPECTED. Otherwise it must exit with 1 and its standard error must be one line that
 # matches. Either way, the files that appear must be those in WRITES.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 file(REMOVE_RECURSE "${FOLDER}")
 file(WRITE "${FOLDER}/in.pgm" "P5 4 2 255\n00zz00zz")

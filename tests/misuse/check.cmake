@@ -1,5 +1,5 @@
 # Runs COMMAND, a compiler, which must fail with at most two errors. The first must match EXPECTED.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${COMMAND} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -1,5 +1,5 @@
 # A user's project, which takes pitchkit from a repository, a source tree or an installation.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX CUDA)
 
 if(REPOSITORY)
